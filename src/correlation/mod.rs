@@ -1,0 +1,1 @@
+//! Correlates the cores of a socket once their common temperature is removed.

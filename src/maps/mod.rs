@@ -1,0 +1,1 @@
+//! Folds daily sample counts into the sets of cores that report.

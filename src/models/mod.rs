@@ -1,0 +1,1 @@
+//! Change points, likelihood fits and orderings.

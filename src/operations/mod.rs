@@ -1,0 +1,1 @@
+//! Kernels for running a fleet: the tripwire and the detectors of the operations scripts.

@@ -1,0 +1,1 @@
+//! Counts the samples of every sensor and UTC day.

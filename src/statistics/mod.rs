@@ -1,0 +1,1 @@
+//! The statistical pieces that SQL lacks.

@@ -1,0 +1,1 @@
+//! Reads the sensor listings and counter files of other fleets.
