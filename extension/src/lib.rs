@@ -1,1 +1,5 @@
-//! The `harvest` extension for DuckDB.
+//! The `harvest` extension for DuckDB: SQL functions over the kernels.
+
+#[allow(dead_code, unused_imports, unused_macros)]
+mod ffi;
+mod functions;

@@ -1,0 +1,82 @@
+//! The connection that a callback runs for.
+
+use anyhow::{Context as _, Result};
+use harvest_kernels::storage::Storage;
+
+use super::handle::{LogicalType, Owned, Value, own_type, own_value, text};
+use super::types::FromSql;
+use super::vector::Input;
+use super::{error::HostError, sys};
+
+/// Valid during one callback, so it is only ever lent. It is also DuckDB's file system, as a [`Storage`].
+pub struct Context {
+    pub(super) handle: sys::duckdb_v2_context_handle,
+}
+
+impl Context {
+    pub(super) fn new(handle: sys::duckdb_v2_context_handle) -> Self {
+        Self { handle }
+    }
+
+    /// The value of a DuckDB setting.
+    pub fn setting<T: FromSql>(&self, name: &str) -> Result<T> {
+        let config = call!(duckdb_v2_context_get_config(self.handle) -> _)?;
+        let mut value = std::ptr::null_mut();
+        call!(duckdb_v2_config_get_option_value(config, &text(name), &mut value) -> _)?;
+        self.convert(&own_value(value))
+    }
+
+    /// `SET threads`.
+    pub fn threads(&self) -> Result<usize> {
+        Ok(self.setting::<u64>("threads")?.max(1) as usize)
+    }
+
+    /// `SET memory_limit`, in bytes.
+    pub fn memory_limit(&self) -> Result<u64> {
+        const UNITS: [&str; 6] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"];
+        let limit: String = self.setting("memory_limit")?;
+        let bytes = limit.split_once(' ').and_then(|(number, unit)| {
+            let power = UNITS.iter().position(|known| *known == unit)?;
+            Some(number.parse::<f64>().ok()? * 1024_f64.powi(power as i32))
+        });
+        Ok(bytes.map_or(u64::MAX, |bytes| bytes as u64))
+    }
+
+    /// Fails once the user has pressed Ctrl-C. For a long call that cannot return to DuckDB in between.
+    ///
+    /// The API has no such question, but a glob asks it first and costs microseconds.
+    pub fn check_interrupt(&self) -> Result<()> {
+        match self.glob("") {
+            Err(error)
+                if error
+                    .get_ref()
+                    .and_then(|cause| cause.downcast_ref())
+                    .is_some_and(HostError::is_interrupt) =>
+            {
+                Err(error.into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn factory(&self) -> Result<sys::duckdb_v2_factory_handle> {
+        call!(duckdb_v2_context_get_factory(self.handle) -> _)
+    }
+
+    pub(super) fn logical_type(&self, name: &str) -> Result<LogicalType> {
+        let factory = self.factory()?;
+        call!(duckdb_v2_factory_create_type_from_text(factory, &text(name)) -> _).map(own_type)
+    }
+
+    /// Casts a single value to `T`. It goes through a one-row vector, so that there is one way to read.
+    pub(super) fn convert<T: FromSql>(&self, value: &Value) -> Result<T> {
+        let (factory, target) = (self.factory()?, self.logical_type(&T::sql_type())?);
+        let cast = own_value(call!(duckdb_v2_value_cast(factory, value.get(), target.get()) -> _)?);
+        let chunk = call!(duckdb_v2_data_chunk_create(factory, &target.get(), 1) -> _)?;
+        let chunk = Owned::new(chunk, sys::duckdb_v2_data_chunk_destroy);
+        let vector = call!(duckdb_v2_data_chunk_get_vector(chunk.get(), 0) -> _)?;
+        call!(duckdb_v2_vector_set_size(vector, 1))?;
+        call!(duckdb_v2_vector_set_value(vector, 0, cast.get()))?;
+        T::read(&Input::new(vector, 1)?, 0)?.context("it is NULL")
+    }
+}

@@ -1,0 +1,63 @@
+//! A small safe layer over DuckDB's v2 C API, and the only FFI in harvest.
+//!
+//! A function is a [`Signature`] plus a body, handed to the [`Registry`]:
+//!
+//! | Body | Registered with |
+//! |---|---|
+//! | a `.sql` file | [`Registry::table_macro`], [`Registry::scalar_macro`] |
+//! | a function of Rust values | [`Registry::scalar`] |
+//! | an [`Aggregate`] | [`Registry::aggregate`] |
+//! | a [`TableFunction`] | [`Registry::table`] |
+//!
+//! SQL types follow from Rust types (see [`SqlType`] and [`sql_struct!`]). Errors and panics become SQL
+//! errors that start with the function's name.
+
+#![allow(unsafe_code, reason = "this layer exists to hold the calls into DuckDB")]
+
+#[macro_use]
+mod handle;
+
+mod aggregate;
+mod arguments;
+mod context;
+mod error;
+mod file_system;
+mod filters;
+mod registry;
+mod scalar;
+mod signature;
+mod table;
+mod table_callbacks;
+mod types;
+mod vector;
+
+use libduckdb_sys::v2 as sys;
+
+pub use aggregate::Aggregate;
+pub use arguments::Arguments;
+pub use context::Context;
+pub use filters::Filters;
+pub use registry::Registry;
+pub use signature::{Literal, Signature};
+pub use table::{CHUNK_ROWS, Chunk, Column, Step, TableFunction};
+pub(crate) use types::sql_struct;
+pub use types::{Blob, Date, FromSql, Interval, SqlType, Timestamp, ToSql};
+pub use vector::{Input, Output};
+
+/// What `LOAD harvest` calls.
+///
+/// # Safety
+/// `input` is DuckDB's, and valid for the call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn harvest_init_c_api_v2(input: *const sys::duckdb_v2_extension_input) {
+    // SAFETY: the caller's promise.
+    let input = unsafe { &*input };
+    // SAFETY: nothing else has touched the API yet. On a refusal DuckDB has recorded the reason itself.
+    if unsafe { sys::duckdb_rs_extension_api_v2_init(input, "v2.0.0") } != Ok(true) {
+        return;
+    }
+    error::keep_panics_off_the_terminal();
+    error::guard(input.err, "harvest", || {
+        crate::functions::register(&Registry::new(input.extension, Context::new(input.context)))
+    });
+}

@@ -1,0 +1,128 @@
+//! A function's name, parameters and documentation.
+
+use anyhow::{Result, ensure};
+
+use super::context::Context;
+use super::handle::{LogicalType, Value, own_type, own_value, text};
+use super::sys::{self, DUCKDB_V2_FUNCTION_PARAMETER_KIND as Passing, DUCKDB_V2_LOGICAL_TYPE_ID as Kind};
+
+const INTERNAL_PREFIX: &str = "_harvest_";
+
+/// The default of a parameter.
+#[derive(Clone, Copy)]
+pub enum Literal {
+    Null,
+    Boolean(bool),
+    Integer(i32),
+    Double(f64),
+    Text(&'static str),
+    /// An `INTERVAL`.
+    Seconds(i64),
+    /// An empty `INTEGER[]`.
+    EmptyList,
+}
+
+impl Literal {
+    pub(super) fn value(self, context: &Context) -> Result<Value> {
+        let (factory, integer) = (context.factory()?, context.logical_type("INTEGER")?);
+        let handle = match self {
+            Self::Null => {
+                let null = bare_type(context, Kind::DUCKDB_V2_LOGICAL_TYPE_ID_SQLNULL)?;
+                call!(duckdb_v2_value_create_null(factory, null.get()) -> _)
+            }
+            Self::Boolean(value) => call!(duckdb_v2_value_create_bool(factory, value) -> _),
+            Self::Integer(value) => call!(duckdb_v2_value_create_int(factory, value) -> _),
+            Self::Double(value) => call!(duckdb_v2_value_create_double(factory, value) -> _),
+            Self::Text(value) => call!(duckdb_v2_value_create_varchar(factory, &text(value)) -> _),
+            Self::Seconds(seconds) => {
+                let interval = sys::duckdb_v2_interval_t { months: 0, days: 0, micros: seconds * 1_000_000 };
+                call!(duckdb_v2_value_create_interval(factory, &interval) -> _)
+            }
+            Self::EmptyList => {
+                call!(duckdb_v2_value_create_list(factory, integer.get(), std::ptr::null(), 0) -> _)
+            }
+        };
+        handle.map(own_value)
+    }
+}
+
+#[derive(Clone)]
+pub struct Signature {
+    pub(super) name: String,
+    pub(super) parameters: Vec<(&'static str, Option<Literal>)>,
+    /// What its errors start with.
+    pub(super) label: &'static str,
+    documentation: Option<(&'static str, &'static str)>,
+}
+
+impl Signature {
+    /// A function for users. The example is a statement that runs beside the demo fleet.
+    pub fn public(name: &'static str, description: &'static str, example: &'static str) -> Self {
+        Self { documentation: Some((description, example)), ..Self::internal(name, name) }
+    }
+
+    /// A `_harvest_` function. Its errors name `serves`, the public function or script that the user ran;
+    /// one that serves several passes `""`, and takes the name as an argument.
+    pub fn internal(name: &str, serves: &'static str) -> Self {
+        Self { name: name.to_owned(), parameters: Vec::new(), label: serves, documentation: None }
+    }
+
+    pub fn required(mut self, names: &[&'static str]) -> Self {
+        self.parameters.extend(names.iter().map(|name| (*name, None)));
+        self
+    }
+
+    pub fn optional(mut self, name: &'static str, default: Literal) -> Self {
+        self.parameters.push((name, Some(default)));
+        self
+    }
+
+    /// The internal twin that a wrapping macro calls.
+    pub(super) fn behind_macro(&self) -> Self {
+        let stem = self.name.trim_start_matches('_').trim_start_matches("harvest_");
+        Self { name: format!("{INTERNAL_PREFIX}{stem}_scan"), documentation: None, ..self.clone() }
+    }
+
+    /// Without `types` every parameter takes anything, since DuckDB would refuse `1e4` for a `BIGINT`.
+    pub(super) fn declare(
+        &self,
+        context: &Context,
+        signature: sys::duckdb_v2_function_signature_handle,
+        docs: sys::duckdb_v2_function_docs_handle,
+        types: Option<&[String]>,
+    ) -> Result<()> {
+        let name = &self.name;
+        ensure!(self.documentation.is_none() == name.starts_with(INTERNAL_PREFIX), "{name} is named wrongly");
+        ensure!(
+            types.is_none_or(|types| types.len() == self.parameters.len()),
+            "{name} lacks parameter names"
+        );
+        for (index, (parameter, default)) in self.parameters.iter().enumerate() {
+            let logical_type = match types {
+                Some(types) => context.logical_type(&types[index])?,
+                None => bare_type(context, Kind::DUCKDB_V2_LOGICAL_TYPE_ID_ANY)?,
+            };
+            let default = default.map(|literal| literal.value(context)).transpose()?;
+            call!(duckdb_v2_function_signature_add_parameter(
+                signature,
+                &text(parameter),
+                logical_type.get(),
+                default.as_ref().map_or(std::ptr::null_mut(), Value::get),
+                Passing::DUCKDB_V2_FUNCTION_PARAMETER_KIND_STANDARD
+            ))?;
+        }
+        if let Some((description, example)) = self.documentation {
+            call!(duckdb_v2_function_docs_set_description(docs, &text(description)))?;
+            call!(duckdb_v2_function_docs_add_example(docs, &text(""), &text(example)))?;
+            call!(duckdb_v2_function_docs_add_category(docs, &text("harvest")))?;
+        }
+        Ok(())
+    }
+}
+
+/// A type that SQL has no name for.
+fn bare_type(context: &Context, kind: Kind) -> Result<LogicalType> {
+    let factory = context.factory()?;
+    call!(duckdb_v2_factory_create_type_from_id(factory, kind, std::ptr::null(), std::ptr::null(), 0) -> _)
+        .map(own_type)
+}

@@ -1,0 +1,184 @@
+//! DuckDB's vectors. Every access checks the vector's type and bounds, so no caller can misread memory.
+
+use anyhow::{Result, ensure};
+
+use super::handle::kind_of;
+use super::sys::{self, DUCKDB_V2_LOGICAL_TYPE_ID as Kind, DUCKDB_V2_VECTOR_TYPE as Layout};
+
+const INLINE_BYTES: usize = sys::DUCKDB_V2_BYTES_INLINE_LENGTH as usize;
+
+/// A Rust type that a vector stores as it is.
+///
+/// # Safety
+/// The type has the layout of an element of each of `KINDS`, and any bits are a valid value.
+pub unsafe trait Stored: Copy {
+    const KINDS: &[Kind];
+}
+
+macro_rules! stored {
+    ($($rust:ty: $($kind:ident)|+;)*) => {$(
+        // SAFETY: the layouts are those that the C API documents for `vector_get_view`.
+        unsafe impl Stored for $rust {
+            const KINDS: &[Kind] = &[$(Kind::$kind),+];
+        }
+    )*};
+}
+
+stored! {
+    u8: DUCKDB_V2_LOGICAL_TYPE_ID_BOOLEAN;
+    i32: DUCKDB_V2_LOGICAL_TYPE_ID_INTEGER | DUCKDB_V2_LOGICAL_TYPE_ID_DATE;
+    i64: DUCKDB_V2_LOGICAL_TYPE_ID_BIGINT | DUCKDB_V2_LOGICAL_TYPE_ID_TIMESTAMP_TZ | DUCKDB_V2_LOGICAL_TYPE_ID_TIMESTAMP;
+    u64: DUCKDB_V2_LOGICAL_TYPE_ID_UBIGINT;
+    f32: DUCKDB_V2_LOGICAL_TYPE_ID_FLOAT;
+    f64: DUCKDB_V2_LOGICAL_TYPE_ID_DOUBLE;
+    sys::duckdb_v2_interval_t: DUCKDB_V2_LOGICAL_TYPE_ID_INTERVAL;
+    sys::duckdb_v2_list_entry: DUCKDB_V2_LOGICAL_TYPE_ID_LIST;
+    sys::duckdb_v2_bytes: DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR | DUCKDB_V2_LOGICAL_TYPE_ID_BLOB;
+}
+
+fn kind(vector: sys::duckdb_v2_vector_handle) -> Result<Kind> {
+    kind_of(call!(duckdb_v2_vector_get_logical_type(vector) -> _)?)
+}
+
+fn size(vector: sys::duckdb_v2_vector_handle) -> Result<usize> {
+    Ok(call!(duckdb_v2_vector_get_size(vector) -> _)? as usize)
+}
+
+/// A column to read.
+pub struct Input {
+    kind: Kind,
+    view: sys::duckdb_v2_vector_view,
+    rows: usize,
+    children: Vec<Input>,
+}
+
+impl Input {
+    pub(super) fn new(vector: sys::duckdb_v2_vector_handle, rows: usize) -> Result<Self> {
+        let kind = kind(vector)?;
+        let child_count = call!(duckdb_v2_vector_get_child_count(vector) -> _)?;
+        let layout = call!(duckdb_v2_vector_get_vector_type(vector) -> _)?;
+        if child_count > 0 || layout == Layout::DUCKDB_V2_VECTOR_TYPE_OTHER {
+            call!(duckdb_v2_vector_flatten(vector))?;
+        }
+        let children = (0..child_count).map(|index| {
+            let child = call!(duckdb_v2_vector_get_child(vector, index) -> _)?;
+            Self::new(child, if kind == Kind::DUCKDB_V2_LOGICAL_TYPE_ID_LIST { size(child)? } else { rows })
+        });
+        let children = children.collect::<Result<_>>()?;
+        Ok(Self { kind, view: call!(duckdb_v2_vector_get_view(vector) -> _)?, rows, children })
+    }
+
+    /// Where a row is stored, unless it is NULL.
+    #[inline]
+    fn slot(&self, row: usize) -> Option<usize> {
+        assert!(row < self.rows);
+        let sys::duckdb_v2_vector_view { sel, validity, .. } = self.view;
+        // SAFETY: a selection has an entry for each row, and a validity mask a bit for each slot.
+        unsafe {
+            let slot = if sel.is_null() { row } else { *sel.add(row) as usize };
+            (validity.is_null() || *validity.add(slot / 64) >> (slot % 64) & 1 == 1).then_some(slot)
+        }
+    }
+
+    #[inline]
+    pub(super) fn get<T: Stored>(&self, row: usize) -> Option<&T> {
+        assert!(T::KINDS.contains(&self.kind));
+        // SAFETY: the vector stores `T`, and has this slot.
+        self.slot(row).map(|slot| unsafe { &*self.view.data.cast::<T>().add(slot) })
+    }
+
+    pub(super) fn bytes(&self, row: usize) -> Option<&[u8]> {
+        let stored = &self.get::<sys::duckdb_v2_bytes>(row)?.value;
+        // SAFETY: both arms of the union start with the length, which says which arm holds the bytes.
+        unsafe {
+            let length = stored.inlined.length as usize;
+            let start =
+                if length <= INLINE_BYTES { stored.inlined.inlined.as_ptr() } else { stored.pointer.ptr };
+            Some(std::slice::from_raw_parts(start.cast(), length))
+        }
+    }
+
+    pub fn is_null(&self, row: usize) -> bool {
+        self.slot(row).is_none()
+    }
+
+    /// A struct's field, or a list's elements.
+    pub fn child(&self, index: usize) -> &Input {
+        &self.children[index]
+    }
+}
+
+/// A range of rows of a column, to write.
+pub struct Output {
+    vector: sys::duckdb_v2_vector_handle,
+    kind: Kind,
+    start: usize,
+    rows: usize,
+}
+
+impl Output {
+    /// Grows the vector to hold the range.
+    pub(super) fn new(vector: sys::duckdb_v2_vector_handle, start: usize, rows: usize) -> Result<Self> {
+        if size(vector)? < start + rows {
+            call!(duckdb_v2_vector_set_size(vector, (start + rows) as u64))?;
+        }
+        Ok(Self { vector, kind: kind(vector)?, start, rows })
+    }
+
+    /// Writes one value a row.
+    pub(super) fn fill<T: Stored>(&self, values: impl Iterator<Item = Option<T>>) -> Result<()> {
+        ensure!(T::KINDS.contains(&self.kind), "a column was written with another type than it declares");
+        let data = call!(duckdb_v2_vector_get_data_mutable(self.vector) -> _)?.cast::<T>();
+        for (row, value) in (0..self.rows).zip(values) {
+            match value {
+                // SAFETY: the vector stores `T`, and `new` made room for the range.
+                Some(value) => unsafe { data.add(self.start + row).write(value) },
+                None => self.set_null(row)?,
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn fill_bytes<'a>(&self, values: impl Iterator<Item = Option<&'a [u8]>>) -> Result<()> {
+        let arena = call!(duckdb_v2_vector_get_arena(self.vector) -> _)?;
+        let stored = values.map(|bytes| bytes.map(|bytes| store(arena, bytes)).transpose());
+        self.fill(stored.collect::<Result<Vec<_>>>()?.into_iter())
+    }
+
+    pub fn set_null(&self, row: usize) -> Result<()> {
+        call!(duckdb_v2_vector_set_null(self.vector, (self.start + row) as u64))
+    }
+
+    /// The same rows of a struct's field.
+    pub fn field(&self, index: usize) -> Result<Output> {
+        Self::new(call!(duckdb_v2_vector_get_child(self.vector, index as u64) -> _)?, self.start, self.rows)
+    }
+
+    /// Makes room for `count` more elements of a list, and says where they start.
+    pub(super) fn append_elements(&self, count: usize) -> Result<(Output, usize)> {
+        let child = call!(duckdb_v2_vector_get_child(self.vector, 0) -> _)?;
+        let start = size(child)?;
+        Ok((Self::new(child, start, count)?, start))
+    }
+}
+
+fn store(arena: sys::duckdb_v2_arena_handle, bytes: &[u8]) -> Result<sys::duckdb_v2_bytes> {
+    ensure!(bytes.len() <= u32::MAX as usize, "a value of {} bytes is past DuckDB's limit", bytes.len());
+    let heap = match bytes.len() > INLINE_BYTES {
+        true => Some(call!(duckdb_v2_arena_allocate(arena, bytes.len() as u64) -> _)?),
+        false => None,
+    };
+    // SAFETY: zeroes are the empty string. Short values sit inline; a long one keeps its first four bytes
+    // there and the whole in the arena, which has just given us that much.
+    unsafe {
+        let mut stored: sys::duckdb_v2_bytes = std::mem::zeroed();
+        stored.value.inlined.length = bytes.len() as u32;
+        let inline: *mut u8 = stored.value.inlined.inlined.as_mut_ptr().cast();
+        inline.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len().min(INLINE_BYTES));
+        if let Some(heap) = heap {
+            heap.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            stored.value.pointer.ptr = heap.cast();
+        }
+        Ok(stored)
+    }
+}

@@ -1,0 +1,9 @@
+//! `residual_corr`.
+
+use anyhow::Result;
+
+use crate::ffi::Registry;
+
+pub fn register(_registry: &Registry) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,9 @@
+//! Dies as text.
+
+use anyhow::Result;
+
+use crate::ffi::Registry;
+
+pub fn register(_registry: &Registry) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,9 @@
+//! Changes of map through time.
+
+use anyhow::Result;
+
+use crate::ffi::Registry;
+
+pub fn register(_registry: &Registry) -> Result<()> {
+    Ok(())
+}

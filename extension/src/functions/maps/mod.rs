@@ -1,0 +1,9 @@
+//! From counts to maps.
+
+use anyhow::Result;
+
+use crate::ffi::Registry;
+
+pub fn register(_registry: &Registry) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,9 @@
+//! Other fleets' tables and listings.
+
+use anyhow::Result;
+
+use crate::ffi::Registry;
+
+pub fn register(_registry: &Registry) -> Result<()> {
+    Ok(())
+}

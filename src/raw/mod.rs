@@ -1,0 +1,1 @@
+//! Reads the rows of any metric of an archive.
