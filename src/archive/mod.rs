@@ -1,1 +1,72 @@
-//! Finds and decodes the files of an M100 ExaData archive, in trees and in tars.
+//! Reads a telemetry archive in place: Hive trees and tars of
+//! `year_month=YY-MM/plugin=…/metric=…/*.parquet`.
+//!
+//! There are three layers, and each can be used without the ones after it.
+//!
+//! 1. [`list`] finds the [`Month`]s, each month's [`MonthCopy`]s and their [`FileEntry`]s, of any
+//!    plugin and metric. [`FileEntry::open_parquet`] reads a footer.
+//! 2. The [`Gate`] picks a copy that holds every core sensor, through an [`Admission`].
+//! 3. A [`Decoder`] turns a row group into [`Batch`]es of time, value and node.
+//!
+//! ```no_run
+//! use std::collections::BTreeSet;
+//! use std::sync::Arc;
+//! use harvest_kernels::archive::{self, ArchiveError, Decoder, Gate, MonthFiles, Nodes, Reading};
+//! use harvest_kernels::storage::Storage;
+//!
+//! /// The days on which each sensor has a sample.
+//! fn scan(storage: &dyn Storage, gate: &Gate, month: &MonthFiles) -> archive::Result<Vec<BTreeSet<i32>>> {
+//!     let nodes = Arc::new(Nodes::new(gate.node_type)); // one for all threads
+//!     let mut decoder = Decoder::new(nodes, Reading::Values); // one a thread
+//!     let mut days = vec![BTreeSet::new(); month.sensors.len()];
+//!     for (sensor, days) in month.sensors.iter().zip(&mut days) {
+//!         for file in &sensor.files {
+//!             for row_group in 0..file.row_groups.len() {
+//!                 decoder.start(storage, file, row_group)?;
+//!                 while let Some(batch) = decoder.next_batch()? {
+//!                     days.extend(batch.times.iter().map(|&time| file.unit.day(time)));
+//!                 }
+//!             }
+//!         }
+//!     }
+//!     Ok(days)
+//! }
+//!
+//! fn run(storage: &dyn Storage, gate: &Gate) -> Result<(), ArchiveError> {
+//!     for month in archive::list(storage, &["exadata/".into()], &|_month| true)? {
+//!         let mut admission = gate.admit(storage, &month);
+//!         while let Some(files) = admission.next_copy()? {
+//!             if let Some(complete) = admission.judge(scan(storage, gate, &files))? {
+//!                 println!("{} stands; complete: {complete}", month.label);
+//!                 break;
+//!             }
+//!         }
+//!     }
+//!     Ok(())
+//! }
+//! ```
+
+mod admission;
+mod calendar;
+mod error;
+mod file;
+mod gate;
+pub mod limits;
+mod listing;
+mod nodes;
+pub mod pages;
+mod partition;
+mod rows;
+mod sensor_file;
+pub mod tar;
+
+pub use admission::Admission;
+pub use calendar::{NANOS_PER_DAY, TimeUnit, date, month_start};
+pub use error::{ArchiveError, Fault, FaultKind, Problem, Refusal, Result};
+pub use file::{FileEntry, ParquetFile, Slice, contain_panic};
+pub use gate::{Gate, MonthFiles, OnIncomplete, Sensor};
+pub use listing::{Month, MonthCopy, list};
+pub use nodes::{Node, NodeType, Nodes};
+pub use pages::Run;
+pub use rows::{Batch, Decoder, NodeIds, Reading, Values};
+pub use sensor_file::{RowGroup, SensorFile};

@@ -1,0 +1,34 @@
+//! Parquet below the footer: column chunks, page headers and run-length codes.
+//!
+//! The `parquet` crate allocates a buffer for every page and a decompressor for every chunk, and
+//! expands runs to rows. This module reads the common pages without any of that, and leaves the
+//! rest to the crate.
+
+mod chunk;
+mod header;
+mod hybrid;
+mod reader;
+
+pub use chunk::{Chunk, RawPages};
+pub use header::{PageHeader, PageKind};
+pub use hybrid::{Hybrid, Run};
+pub use reader::{Body, PageReader};
+
+use super::Problem;
+
+/// Takes an unsigned LEB128 number off the front of `bytes`.
+fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
+    let mut value = 0;
+    for shift in (0..64).step_by(7) {
+        let byte = *bytes.split_off_first()?;
+        value |= u64::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Some(value);
+        }
+    }
+    None
+}
+
+fn corrupt(what: &str) -> Problem {
+    Problem::damaged(format!("a page has {what}"))
+}

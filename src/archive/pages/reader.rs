@@ -1,0 +1,167 @@
+//! Decompresses the common pages: zstd, Snappy or none; plain or dictionary-coded; without NULLs.
+
+use parquet::basic::CompressionCodec;
+
+use super::{Chunk, Hybrid, PageHeader, PageKind, RawPages, corrupt};
+use crate::archive::Problem;
+use crate::storage::ReadAt;
+
+const PLAIN: u32 = 0;
+const PLAIN_DICTIONARY: u32 = 2;
+const RLE: u32 = 3;
+const RLE_DICTIONARY: u32 = 8;
+/// Holds most chunks whole, so that they take one read.
+const READ_AHEAD: usize = 1 << 20;
+
+/// What the page just read holds. Its bytes are [`PageReader::values`].
+#[derive(Debug)]
+pub enum Body {
+    Plain {
+        rows: usize,
+    },
+    /// Indices into [`PageReader::dictionary`].
+    Coded {
+        rows: usize,
+        codes: Hybrid,
+    },
+    /// Anything else, which is for the `parquet` crate to read.
+    Unusual,
+    End,
+}
+
+/// Reads one chunk after another, keeping its buffers and its decompressor.
+#[derive(Default)]
+pub struct PageReader {
+    raw: RawPages,
+    codec: Codec,
+    nullable: bool,
+    page: Vec<u8>,
+    values_start: usize,
+    dictionary: Vec<u8>,
+    dictionary_entries: Option<usize>,
+}
+
+impl PageReader {
+    pub fn start(&mut self, chunk: &Chunk, nullable: bool) {
+        self.raw.start(chunk.bytes.clone(), READ_AHEAD);
+        self.codec.kind = Some(chunk.codec);
+        self.nullable = nullable;
+        self.dictionary_entries = None;
+    }
+
+    /// The encoded values of the page just read.
+    pub fn values(&self) -> &[u8] {
+        &self.page[self.values_start..]
+    }
+
+    /// The chunk's plain-encoded dictionary, and how many entries it claims.
+    pub fn dictionary(&self) -> (&[u8], usize) {
+        (&self.dictionary, self.dictionary_entries.unwrap_or(0))
+    }
+
+    /// Reads on to the next data page that has rows.
+    pub fn next_page(&mut self, file: &dyn ReadAt) -> Result<Body, Problem> {
+        self.values_start = 0;
+        while let Some(header) = self.raw.next_header(file)? {
+            let usual =
+                self.codec.is_usual() && matches!(header.encoding, PLAIN | PLAIN_DICTIONARY | RLE_DICTIONARY);
+            match header.kind {
+                _ if !usual => return Ok(Body::Unusual),
+                PageKind::Dictionary if self.dictionary_entries.is_some() => {
+                    return Err(corrupt("a second dictionary"));
+                }
+                PageKind::Dictionary => {
+                    self.codec.expand(
+                        self.raw.body(file, &header)?,
+                        header.expanded_bytes,
+                        &mut self.dictionary,
+                    )?;
+                    self.dictionary_entries = Some(header.values);
+                }
+                _ if header.values == 0 => self.raw.skip(&header),
+                _ if self.read_data(file, &header)? => return self.body(&header),
+                _ => return Ok(Body::Unusual),
+            }
+        }
+        Ok(Body::End)
+    }
+
+    /// Decompresses a data page, unless it has NULLs.
+    fn read_data(&mut self, file: &dyn ReadAt, header: &PageHeader) -> Result<bool, Problem> {
+        let stored = self.raw.body(file, header)?;
+        let all_defined = |levels| Hybrid::new(1)?.all_equal(levels, header.values, 1);
+        match header.kind {
+            PageKind::DataV2 { nulls: 0, level_bytes, compressed } => {
+                let (levels, values) = stored.split_at(level_bytes);
+                if compressed {
+                    self.codec.expand(values, header.expanded_bytes - level_bytes, &mut self.page)?;
+                } else {
+                    values.clone_into(&mut self.page);
+                }
+                Ok(!self.nullable || all_defined(levels)?)
+            }
+            PageKind::DataV1 { level_encoding } if level_encoding == RLE || !self.nullable => {
+                self.codec.expand(stored, header.expanded_bytes, &mut self.page)?;
+                if !self.nullable {
+                    return Ok(true);
+                }
+                let levels = self
+                    .page
+                    .split_first_chunk()
+                    .and_then(|(length, rest)| rest.get(..u32::from_le_bytes(*length) as usize));
+                let levels = levels.ok_or_else(|| corrupt("levels longer than itself"))?;
+                self.values_start = size_of::<u32>() + levels.len();
+                all_defined(levels)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    fn body(&mut self, header: &PageHeader) -> Result<Body, Problem> {
+        if header.encoding == PLAIN {
+            return Ok(Body::Plain { rows: header.values });
+        }
+        let width = self.values().first().copied().filter(|_| self.dictionary_entries.is_some());
+        let codes = Hybrid::new(width.ok_or_else(|| corrupt("codes but no dictionary"))?)?;
+        self.values_start += 1;
+        Ok(Body::Coded { rows: header.values, codes })
+    }
+}
+
+#[derive(Default)]
+struct Codec {
+    kind: Option<CompressionCodec>,
+    zstd: zstd::bulk::Decompressor<'static>,
+}
+
+impl Codec {
+    fn is_usual(&self) -> bool {
+        matches!(
+            self.kind,
+            Some(CompressionCodec::ZSTD | CompressionCodec::SNAPPY | CompressionCodec::UNCOMPRESSED)
+        )
+    }
+
+    /// Replaces `output` with the `size` bytes that `stored` expands to.
+    fn expand(&mut self, stored: &[u8], size: usize, output: &mut Vec<u8>) -> Result<(), Problem> {
+        let written = match self.kind {
+            Some(CompressionCodec::ZSTD) => {
+                output.clear();
+                output.reserve_exact(size);
+                self.zstd.decompress_to_buffer(stored, output).ok()
+            }
+            Some(CompressionCodec::SNAPPY)
+                if snap::raw::decompress_len(stored).is_ok_and(|length| length == size) =>
+            {
+                output.resize(size, 0);
+                snap::raw::Decoder::new().decompress(stored, output).ok()
+            }
+            Some(CompressionCodec::UNCOMPRESSED) => {
+                stored.clone_into(output);
+                Some(stored.len())
+            }
+            _ => None,
+        };
+        if written == Some(size) { Ok(()) } else { Err(corrupt("bytes that do not decompress")) }
+    }
+}

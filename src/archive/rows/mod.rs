@@ -1,0 +1,238 @@
+//! Turns a sensor's row groups into batches of samples.
+
+mod column;
+mod library;
+mod names;
+mod numbers;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use parquet::basic::Type;
+
+use self::column::Column;
+use self::names::Names;
+use self::numbers::Numbers;
+use super::sensor_file::Columns;
+use super::{Nodes, Problem, Result, Run, SensorFile, Slice};
+use crate::storage::{ReadAt, Storage};
+
+/// Whether a scan wants the values, or only to know which rows are samples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Values,
+    /// Leaves the value column unread where the footer shows integers without NULLs.
+    Presence,
+}
+
+/// Consecutive samples of a row group, in the file's order. Rows whose value is NULL or NaN have
+/// been left out, so a batch may be empty; repeated samples have not.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a> {
+    /// In the file's [`unit`](SensorFile::unit), and not yet [checked](SensorFile::check_times).
+    pub times: &'a [i64],
+    pub values: Values<'a>,
+    pub nodes: NodeIds<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Values<'a> {
+    /// Only under [`Reading::Presence`].
+    Unread,
+    /// A column of signed integers of up to 32 bits.
+    Integers(&'a [i32]),
+    /// Any other column: wider integers, floats, decimals or numbers written as text.
+    Floats(&'a [f64]),
+}
+
+/// The rows' nodes, as ids of the decoder's [`Nodes`].
+#[derive(Clone, Copy, Debug)]
+pub enum NodeIds<'a> {
+    /// Where the file stores long runs. A run may go on in the next batch.
+    Runs(&'a [Run]),
+    Each(&'a [u32]),
+}
+
+impl NodeIds<'_> {
+    /// Calls `visit` with each node and the rows of the batch over which it repeats.
+    #[inline]
+    pub fn try_for_each_run<E>(
+        self,
+        mut visit: impl FnMut(u32, Range<usize>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut end = 0;
+        let mut next = |id, rows| {
+            end += rows;
+            visit(id, end - rows..end)
+        };
+        match self {
+            Self::Runs(runs) => runs.iter().try_for_each(|run| next(run.id, run.rows as usize)),
+            Self::Each(ids) => ids.chunk_by(|a, b| a == b).try_for_each(|run| next(run[0], run.len())),
+        }
+    }
+}
+
+/// Decodes row groups one at a time. It keeps its buffers, its decompressors and the last file it
+/// opened, so make one for each thread. Its memory is a page a column, whatever the row group's size.
+pub struct Decoder {
+    reading: Reading,
+    open: Option<(Arc<SensorFile>, Slice)>,
+    cursor: Cursor,
+}
+
+impl Decoder {
+    /// The most rows in a batch: few enough for what is decoded to stay in the cache.
+    pub const BATCH_ROWS: usize = 16_384;
+
+    pub fn new(nodes: Arc<Nodes>, reading: Reading) -> Self {
+        let cursor = Cursor {
+            rows_left: 0,
+            reads_values: true,
+            columns: Columns {
+                time: Column::default(),
+                value: Column::default(),
+                node: Column::keeping_codes(),
+            },
+            names: Names::new(nodes),
+            numbers: Numbers::default(),
+            samples: Samples::default(),
+            times: Vec::new(),
+        };
+        Self { reading, open: None, cursor }
+    }
+
+    /// Leaves all decoding to the `parquet` crate, to test the fast path against.
+    pub fn general_only(mut self) -> Self {
+        let Columns { time, value, node } = &mut self.cursor.columns;
+        [time, value, node].into_iter().for_each(|column| column.general_only = true);
+        self
+    }
+
+    /// Moves to `file.row_groups[row_group]`, dropping what is left of the last one.
+    pub fn start(&mut self, storage: &dyn Storage, file: &Arc<SensorFile>, row_group: usize) -> Result<()> {
+        let cursor = &mut self.cursor;
+        cursor.rows_left = 0;
+        if !self.open.as_ref().is_some_and(|(open, _)| Arc::ptr_eq(open, file)) {
+            let bytes = file.entry.open(storage)?;
+            if bytes.size() != file.size {
+                return Err(file.entry.error(Problem::Io("it changed during the scan".into())));
+            }
+            self.open = Some((file.clone(), bytes));
+        }
+        let group = &file.row_groups[row_group];
+        let integers = matches!(file.columns.value.physical_type(), Type::INT32 | Type::INT64);
+        let no_nulls = group.null_values == Some(0) || file.columns.value.max_def_level() == 0;
+        cursor.reads_values = self.reading == Reading::Values || !(integers && no_nulls);
+        cursor.columns.time.start(&group.chunks.time, &file.columns.time);
+        cursor.columns.value.start(&group.chunks.value, &file.columns.value);
+        cursor.columns.node.start(&group.chunks.node, &file.columns.node);
+        cursor.names.forget_dictionary();
+        cursor.rows_left = group.rows;
+        Ok(())
+    }
+
+    /// The rows of the row group that no batch has covered yet.
+    pub fn rows_left(&self) -> u64 {
+        self.cursor.rows_left
+    }
+
+    /// The next samples of the row group, or `None` at its end.
+    pub fn next_batch(&mut self) -> Result<Option<Batch<'_>>> {
+        let Some((file, bytes)) = self.open.as_ref().filter(|_| self.cursor.rows_left > 0) else {
+            return Ok(None);
+        };
+        self.cursor.advance(file, bytes).map(Some).map_err(|problem| file.entry.error(problem))
+    }
+}
+
+/// The position in a row group's three columns, whose pages need not line up.
+struct Cursor {
+    rows_left: u64,
+    reads_values: bool,
+    columns: Columns<Column>,
+    names: Names,
+    numbers: Numbers,
+    samples: Samples,
+    times: Vec<i64>,
+}
+
+impl Cursor {
+    fn advance(&mut self, file: &SensorFile, bytes: &Slice) -> Result<Batch<'_>, Problem> {
+        let Columns { time, value, node } = &mut self.columns;
+        let mut rows = Decoder::BATCH_ROWS;
+        for column in [&mut *time, node].into_iter().chain(self.reads_values.then_some(&mut *value)) {
+            rows = rows.min(column.ready(bytes, self.rows_left)?);
+        }
+        self.rows_left -= rows as u64;
+
+        let (cells, time_levels) = time.read(rows)?;
+        let times = numbers::times(cells, &mut self.times)?;
+        let (nodes, node_levels) = self.names.read(node, rows, &file.columns.node)?;
+        let (values, value_levels) = if self.reads_values {
+            let (cells, levels) = value.read(rows)?;
+            (self.numbers.convert(cells, &file.columns.value)?, levels)
+        } else {
+            (Values::Unread, None)
+        };
+        let batch = Batch { times, values, nodes };
+        let has_nan = matches!(values, Values::Floats(values) if values.iter().fold(false, |nan, value| nan | value.is_nan()));
+        if has_nan || time_levels.or(node_levels).or(value_levels).is_some() {
+            self.samples.select(
+                batch,
+                rows,
+                Columns { time: time_levels, value: value_levels, node: node_levels },
+            )
+        } else {
+            Ok(batch)
+        }
+    }
+}
+
+/// Definition levels, 0 for a NULL, of rows among which there is one. Values leave the NULLs out.
+type Levels<'a> = Option<&'a [i16]>;
+
+/// The rows of a batch that are samples.
+#[derive(Default)]
+struct Samples {
+    times: Vec<i64>,
+    integers: Vec<i32>,
+    floats: Vec<f64>,
+    nodes: Vec<u32>,
+}
+
+impl Samples {
+    fn select(&mut self, batch: Batch, rows: usize, levels: Columns<Levels>) -> Result<Batch<'_>, Problem> {
+        self.times.clear();
+        self.integers.clear();
+        self.floats.clear();
+        self.nodes.clear();
+        let (runs, each) = match batch.nodes {
+            NodeIds::Runs(runs) => (runs, &[][..]),
+            NodeIds::Each(each) => (&[][..], each),
+        };
+        let runs = runs.iter().flat_map(|run| std::iter::repeat_n(run.id, run.rows as usize));
+        let (mut nodes, mut times, mut values) = (runs.chain(each.iter().copied()), batch.times.iter(), 0..);
+        for row in 0..rows {
+            let defined = |levels: Levels| levels.is_none_or(|levels| levels[row] != 0);
+            let time = defined(levels.time).then(|| times.next()).flatten();
+            let node = defined(levels.node).then(|| nodes.next()).flatten();
+            let Some(value) = defined(levels.value).then(|| values.next()).flatten() else { continue };
+            match batch.values {
+                Values::Floats(values) if values[value].is_nan() => continue,
+                Values::Floats(values) => self.floats.push(values[value]),
+                Values::Integers(values) => self.integers.push(values[value]),
+                Values::Unread => {}
+            }
+            let unplaced =
+                |column| Problem::Content(format!("has a value whose {column} is NULL; remove such rows"));
+            self.times.push(*time.ok_or_else(|| unplaced("timestamp"))?);
+            self.nodes.push(node.ok_or_else(|| unplaced("node"))?);
+        }
+        let values = match batch.values {
+            Values::Unread => Values::Unread,
+            Values::Integers(_) => Values::Integers(&self.integers),
+            Values::Floats(_) => Values::Floats(&self.floats),
+        };
+        Ok(Batch { times: &self.times, values, nodes: NodeIds::Each(&self.nodes) })
+    }
+}
