@@ -1,0 +1,70 @@
+//! A set of core positions.
+
+use serde::{Deserialize, Serialize};
+
+use crate::MAX_CORES;
+
+const WORDS: usize = MAX_CORES as usize / 64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CoreSet([u64; WORDS]);
+
+impl CoreSet {
+    /// The positions below `count`.
+    pub fn first(count: u16) -> Self {
+        Self(std::array::from_fn(|word| match usize::from(count).saturating_sub(word * 64) {
+            bits @ 0..64 => (1 << bits) - 1,
+            _ => u64::MAX,
+        }))
+    }
+
+    /// False if the core was there already.
+    #[inline]
+    pub fn insert(&mut self, core: u8) -> bool {
+        let is_new = !self.contains(core);
+        self.0[usize::from(core / 64)] |= 1 << (core % 64);
+        is_new
+    }
+
+    #[inline]
+    pub fn contains(self, core: u8) -> bool {
+        self.0[usize::from(core / 64)] >> (core % 64) & 1 == 1
+    }
+
+    pub fn count(self) -> u16 {
+        self.0.iter().map(|word| word.count_ones() as u16).sum()
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
+    /// Ascending.
+    pub fn iter(self) -> impl Iterator<Item = u8> {
+        self.0.into_iter().enumerate().flat_map(|(word, mut bits)| {
+            std::iter::from_fn(move || {
+                let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+                bits &= bits - 1;
+                Some((word * 64 + bit) as u8)
+            })
+        })
+    }
+}
+
+impl FromIterator<u8> for CoreSet {
+    fn from_iter<I: IntoIterator<Item = u8>>(cores: I) -> Self {
+        let mut set = Self::default();
+        for core in cores {
+            set.insert(core);
+        }
+        set
+    }
+}
