@@ -1,1 +1,4 @@
-//! The statistical pieces that SQL lacks.
+//! The statistical pieces that SQL lacks: exact limits and tests, resampling, and two model fits.
+
+pub mod bootstrap;
+pub mod exact;

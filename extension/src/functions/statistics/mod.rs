@@ -1,9 +1,13 @@
 //! The statistical pieces that SQL lacks.
 
+mod bootstrap;
+mod exact;
+
 use anyhow::Result;
 
 use crate::ffi::Registry;
 
-pub fn register(_registry: &Registry) -> Result<()> {
-    Ok(())
+pub fn register(registry: &Registry) -> Result<()> {
+    exact::register(registry)?;
+    bootstrap::register(registry)
 }

@@ -1,0 +1,86 @@
+//! The cluster bootstrap: redraw whole clusters with replacement.
+
+use std::cmp::Ordering;
+
+use anyhow::{Result, ensure};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// The most numbers that one call may return, which is 160 MB of them.
+pub const MAX_VALUES: usize = 20_000_000;
+
+/// The random stream of one draw. It depends on the seed and the draw's number alone.
+pub(super) fn stream(seed: i64, draw: usize) -> ChaCha8Rng {
+    let mut random = ChaCha8Rng::seed_from_u64(seed as u64);
+    random.set_stream(draw as u64);
+    random
+}
+
+/// How often each cluster comes up in one draw.
+pub fn multiplicities(clusters: usize, seed: i64, draw: usize) -> Vec<f64> {
+    let mut random = stream(seed, draw);
+    let mut times = vec![0.0; clusters];
+    for _ in 0..clusters {
+        times[random.random_range(0..clusters as u32) as usize] += 1.0;
+    }
+    times
+}
+
+/// Checks a number of draws that return `width` numbers each.
+pub fn checked_draws(draws: i64, width: usize) -> Result<usize> {
+    let most = MAX_VALUES / width.max(1);
+    ensure!((0..=most as i64).contains(&draws), "draws must be from 0 to {most}, not {draws}");
+    Ok(draws as usize)
+}
+
+pub(super) fn compare_rows(a: &[f64], b: &[f64]) -> Ordering {
+    a.iter().zip(b).map(|(a, b)| a.total_cmp(b)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+}
+
+/// A row of sums for each cluster, from which any statistic of sums can be bootstrapped.
+pub struct ClusterSums(Vec<Vec<f64>>);
+
+impl ClusterSums {
+    pub fn new(mut rows: Vec<Vec<f64>>) -> Result<Self> {
+        ensure!(
+            rows.windows(2).all(|pair| pair[0].len() == pair[1].len()),
+            "the clusters' lists differ in length; give every cluster every sum, with 0 where it has no rows"
+        );
+        ensure!(
+            rows.iter().flatten().all(|sum| sum.is_finite()),
+            "a cluster's sum is NaN or infinite; filter such rows out first"
+        );
+        rows.sort_unstable_by(|a, b| compare_rows(a, b));
+        Ok(Self(rows))
+    }
+
+    pub fn width(&self) -> usize {
+        self.0.first().map_or(0, Vec::len)
+    }
+
+    /// The totals over one redrawn set of clusters.
+    pub fn draw(&self, seed: i64, draw: usize) -> Vec<f64> {
+        let mut totals = vec![0.0; self.width()];
+        for (row, times) in self.0.iter().zip(multiplicities(self.0.len(), seed, draw)) {
+            totals.iter_mut().zip(row).for_each(|(total, sum)| *total += times * sum);
+        }
+        totals
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn redrawn_totals_have_the_mean_and_variance_of_theory() {
+        let values = [1.0, 2.0, 4.0, 8.0, 10.0];
+        let clusters = ClusterSums::new(values.iter().map(|&value| vec![value, 1.0]).collect()).unwrap();
+        let draws: Vec<_> = (0..20_000).map(|draw| clusters.draw(7, draw)).collect();
+        assert!(draws.iter().all(|totals| totals[1] == 5.0));
+        let mean = draws.iter().map(|totals| totals[0]).sum::<f64>() / 2e4;
+        let variance = draws.iter().map(|totals| (totals[0] - mean).powi(2)).sum::<f64>() / 2e4;
+        // Five times the population's mean (5) and variance (12).
+        assert!((mean - 25.0).abs() < 0.2 && (variance - 60.0).abs() < 2.0, "{mean} {variance}");
+    }
+}
