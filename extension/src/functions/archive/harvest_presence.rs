@@ -1,0 +1,85 @@
+//! `harvest_presence(path)`: a row for each sensor and UTC day that has a sample.
+
+use anyhow::Result;
+use harvest_kernels::presence::{self, Rows, Scan};
+
+use super::source::{Source, gate_parameters};
+use crate::ffi::{
+    Arguments, CHUNK_ROWS, Chunk, Column, Context, Date, Filters, Registry, Signature, Step, TableFunction,
+};
+
+pub fn register(registry: &Registry) -> Result<()> {
+    let signature = Signature::public(
+        "harvest_presence",
+        "Counts the samples of each core's temperature sensor by node and UTC day, in a Hive tree or in tars. \
+         A month that lacks a metric, or a day of one, is refused.",
+        "FROM harvest_presence('exadata/')",
+    );
+    registry.table::<Presence>(&gate_parameters(signature.required(&["path"])))
+}
+
+struct Presence(Source);
+
+impl TableFunction for Presence {
+    type Scan = Scan;
+    /// The number of the thread's last step.
+    type Worker = u64;
+
+    fn bind(_: &Context, arguments: &Arguments) -> Result<Self> {
+        Source::bind(arguments).map(Self)
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        vec![
+            Column::of::<String>("year_month"),
+            self.0.node_column(),
+            Column::of::<i32>("socket"),
+            Column::of::<i32>("core"),
+            Column::of::<Date>("day"),
+            Column::of::<i64>("n"),
+            Column::of::<bool>("complete"),
+        ]
+    }
+
+    /// About a month of a thousand nodes.
+    fn cardinality(&self) -> Option<u64> {
+        Some(1_000_000)
+    }
+
+    fn start(&self, context: &Context, filters: &Filters) -> Result<Scan> {
+        Ok(Scan::new(self.0.gate.clone(), self.0.months(context, filters)?))
+    }
+
+    /// As many as DuckDB has: how much work there is shows only in the footers.
+    fn max_threads(_: &Scan) -> usize {
+        u16::MAX.into()
+    }
+
+    fn step(&self, context: &Context, scan: &Scan, number: &mut u64, chunk: &mut Chunk) -> Result<Step> {
+        let step;
+        (*number, step) = scan.step(context, CHUNK_ROWS)?;
+        let Rows { month, range } = match step {
+            presence::Step::Rows(rows) => rows,
+            presence::Step::Working => return Ok(Step::Working),
+            presence::Step::Done => return Ok(Step::Done),
+        };
+        let counts = || month.counts[range.clone()].iter();
+        chunk.column(counts().map(|_| month.label.as_str()))?;
+        self.0.write_nodes(chunk, counts().map(|count| &month.nodes[count.node as usize]))?;
+        chunk
+            .column(counts().map(|count| i32::from(count.socket)))?
+            .column(counts().map(|count| i32::from(count.core)))?
+            .column(counts().map(|count| Date(count.day)))?
+            .column(counts().map(|count| count.samples.cast_signed()))?
+            .column(counts().map(|_| month.complete))?;
+        Ok(Step::Working)
+    }
+
+    fn batch_index(number: &u64) -> u64 {
+        *number
+    }
+
+    fn progress(scan: &Scan) -> f64 {
+        scan.progress()
+    }
+}
