@@ -5,6 +5,10 @@ import duckdb
 import pytest
 
 import duckdb_harvest
+from duckdb_harvest import locations
+from duckdb_harvest.pipeline import simulate
+from duckdb_harvest.shell import Shell
+from pipeline import harvest, open_results
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 
@@ -23,3 +27,43 @@ def con():
     """A fresh in-memory database with the extension loaded."""
     with duckdb.connect(config={"allow_unsigned_extensions": True}) as connection:
         yield duckdb_harvest.load(connection)
+
+
+def finished_run(out, *arguments):
+    process = harvest(*arguments, "--out", out)
+    assert process.returncode == 0, process.stderr
+    (out / "printed.txt").write_text(process.stdout)
+    return out
+
+
+@pytest.fixture(scope="session")
+def real_out(shared, tmp_path_factory):
+    """The output folder of one whole run on the real tables."""
+    return finished_run(tmp_path_factory.mktemp("real"), "run", shared / "m100")
+
+
+@pytest.fixture(scope="session")
+def demo_out(tmp_path_factory):
+    """The output folder of the demo. Its raw archive is under simulated/."""
+    return finished_run(tmp_path_factory.mktemp("demo"), "demo")
+
+
+@pytest.fixture(scope="session")
+def real_results(real_out):
+    with open_results(real_out / "results.duckdb") as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def demo_results(demo_out):
+    with open_results(demo_out / "results.duckdb") as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def exadata(tmp_path_factory):
+    """A small simulated archive at Marconi100's own cadence, on which every default argument works."""
+    archive = tmp_path_factory.mktemp("archive") / "exadata"
+    fleet = (locations.scripts() / "demo/fleet.sql").read_text()
+    simulate(Shell(fleet, {"samples_per_day": "4320", "demo_nodes": "14", "demo_days": "2"}), archive)
+    return archive

@@ -44,7 +44,16 @@ def duckdb_platform() -> str:
 
 def stamp(library: Path, extension: Path) -> None:
     """Append the unsigned footer. The file is replaced whole, since a running shell may have it mapped."""
-    fields = ["", "", "", "C_STRUCT_UNSTABLE", harvest_version(), f"v{duckdb_version()}", duckdb_platform(), "4"]
+    fields = [
+        "",
+        "",
+        "",
+        "C_STRUCT_UNSTABLE",
+        harvest_version(),
+        f"v{duckdb_version()}",
+        duckdb_platform(),
+        "4",
+    ]
     footer = SECTION_HEADER + b"".join(field.encode().ljust(FIELD_BYTES, b"\0") for field in fields)
     extension.parent.mkdir(parents=True, exist_ok=True)
     partial = extension.with_suffix(".partial")

@@ -33,6 +33,8 @@ pub struct Day {
 pub struct History {
     /// Ascending.
     days: Vec<Day>,
+    /// Positions that the source says it never records.
+    pub unobserved: CoreSet,
     /// The earliest day and core that came twice.
     repeated: Option<(i32, u8)>,
     /// Where the last count went. Counts mostly come by day, so the next goes here or just after.
@@ -70,6 +72,7 @@ impl History {
                 self.note_repeat((theirs.day, core));
             }
         }
+        self.unobserved = self.unobserved.union(other.unobserved);
         if let Some(repeat) = other.repeated {
             self.note_repeat(repeat);
         }

@@ -82,10 +82,9 @@ impl Verdict {
 }
 
 pub fn map_of_history(history: &History, shape: &Shape, rule: Rule) -> Result<Verdict> {
-    let reporting = history.ever_reporting();
-    shape.check_positions(reporting)?;
+    let shape = &shape.for_history(history)?;
     let mut verdict = match rule {
-        Rule::Any => from_any_sample(reporting, shape),
+        Rule::Any => from_any_sample(history.ever_reporting(), shape),
         _ => from_clean_days(history.days()?, shape, rule),
     };
     if !history.is_complete() {

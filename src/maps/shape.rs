@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::{CoreSet, Day, Map};
+use super::{CoreSet, Day, History, Map};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Shape {
@@ -36,6 +36,13 @@ impl Flaw {
 }
 
 impl Shape {
+    /// The shape as one socket's source records it, if that has no core past the die's last.
+    pub fn for_history(&self, history: &History) -> Result<Self> {
+        self.check_positions(history.ever_reporting())?;
+        let unobserved = self.unobserved.union(history.unobserved).intersection(CoreSet::first(self.cores));
+        Ok(Self { unobserved, ..*self })
+    }
+
     /// `None` for a clean day.
     pub fn flaw(&self, day: &Day) -> Option<Flaw> {
         let reporting = day.reporting.count();
@@ -59,7 +66,7 @@ impl Shape {
         Map { cores: self.cores, disabled, unobserved }
     }
 
-    pub fn check_positions(&self, cores: CoreSet) -> Result<()> {
+    pub(super) fn check_positions(&self, cores: CoreSet) -> Result<()> {
         match cores.without(CoreSet::first(self.cores)).iter().last() {
             Some(core) => bail!(
                 "core {core} is past the {} positions of a die, which count from 0; raise cores to at least {}",

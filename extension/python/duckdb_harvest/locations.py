@@ -27,4 +27,6 @@ def scripts() -> Path:
 
 def shell() -> Path:
     """The stock DuckDB shell itself, without the launcher that its package puts in front."""
-    return Path(str(importlib.resources.files("duckdb_cli"))) / ("duckdb.exe" if os.name == "nt" else "duckdb")
+    return Path(str(importlib.resources.files("duckdb_cli"))) / (
+        "duckdb.exe" if os.name == "nt" else "duckdb"
+    )

@@ -11,7 +11,7 @@ use crate::ffi::{Aggregate, Blob, Registry, Signature};
 const MICROS_PER_DAY: i64 = 86_400_000_000;
 
 pub fn register(registry: &Registry) -> Result<()> {
-    let parameters = ["core", "day_micros", "n", "enough", "complete"];
+    let parameters = ["core", "day_micros", "n", "enough", "complete", "unobserved"];
     registry.aggregate::<Folded>(&Signature::internal("_harvest_history", "").required(&parameters))?;
     registry.table_macro(
         &Signature::internal("_harvest_counts", "").required(&["source"]),
@@ -59,11 +59,14 @@ pub fn unpack(folded: &Blob) -> Result<History> {
 impl Aggregate for Folded {
     const SERVES: &str = "_harvest_history";
     /// Numbers come as doubles, because a cast to an integer would round a wrong one into a right one.
-    type Arguments = (Option<f64>, Option<i64>, Option<f64>, f64, Option<bool>);
+    type Arguments = (Option<f64>, Option<i64>, Option<f64>, f64, Option<bool>, Option<Vec<i32>>);
     type Result = Blob;
 
     #[inline]
-    fn update(&mut self, (core, micros, n, enough, complete): Self::Arguments) -> Result<()> {
+    fn update(&mut self, (core, micros, n, enough, complete, unobserved): Self::Arguments) -> Result<()> {
+        for position in unobserved.into_iter().flatten().filter_map(|position| u8::try_from(position).ok()) {
+            self.history.unobserved.insert(position);
+        }
         let core = core.filter(|core| f64::from(*core as u8) == *core).ok_or(BadColumn::Core);
         let n = n.filter(|n| f64::from(*n as u32) == *n).ok_or(BadColumn::Samples);
         match (core, micros.ok_or(BadColumn::Day), n) {

@@ -45,7 +45,7 @@ sql_struct! {
 fn days(_: &Context, (options, socket, history): (Blob, String, Blob)) -> Result<Vec<DayRow>> {
     Options::for_socket(&options, &socket, |Options { shape, .. }| {
         let history = histories::unpack(&history)?;
-        shape.check_positions(history.ever_reporting())?;
+        let shape = shape.for_history(&history)?;
         let rows = history.days()?.iter().map(|day| DayRow {
             day: Date(day.day),
             n_cores: day.reporting.count().into(),

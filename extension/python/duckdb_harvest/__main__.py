@@ -1,0 +1,3 @@
+from duckdb_harvest.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,49 @@
+"""`harvest run` and `harvest demo`: which scripts run, and where their files go."""
+
+import dataclasses
+import shutil
+from pathlib import Path
+
+from duckdb_harvest import locations, output
+from duckdb_harvest.errors import HarvestError
+from duckdb_harvest.shell import Shell, literal
+
+DATABASE = "results.duckdb"
+
+
+def run(shell: Shell, data: Path, out: Path) -> None:
+    """Analyse `data`, and replace the results in `out`."""
+    data, out = data.resolve(), out.resolve()
+    if not data.exists():
+        raise HarvestError(
+            f"{data} does not exist; name a raw archive, a folder of count tables or a file of readings"
+        )
+    with output.locked(out):
+        tables = _count_tables(shell, data, out)
+        with output.staged(out) as staging:
+            export = f"EXPORT DATABASE results TO {literal(staging / 'parquet')} (FORMAT parquet)"
+            shell.run("run.sql", export, data=data, tables=tables, database=staging / DATABASE)
+            for script in (staging / "parquet").glob("*.sql"):
+                script.unlink()
+    print(f"Wrote {out / DATABASE}", flush=True)
+
+
+def _count_tables(shell: Shell, data: Path, out: Path) -> Path:
+    """The folder of count tables: `data` itself, or what we derive from it under `out`."""
+    return data
+
+
+def demo(shell: Shell, out: Path) -> None:
+    """Simulate a fleet, analyse it, and show the results beside what was planted."""
+    out = out.resolve()
+    shell = dataclasses.replace(shell, fleet=(locations.scripts() / "demo/fleet.sql").read_text())
+    print("Simulating a fleet", flush=True)
+    with output.locked(out):
+        simulate(shell, out / "simulated")
+    run(shell, out / "simulated", out)
+    shell.run("demo/compare.sql", database=out / DATABASE)
+
+
+def simulate(shell: Shell, archive: Path) -> None:
+    shutil.rmtree(archive, ignore_errors=True)
+    shell.run("demo/simulate.sql", archive=archive)

@@ -1,0 +1,113 @@
+"""Runs the scripts of sql/ in the stock DuckDB shell, as a user of the bare shell would."""
+
+from __future__ import annotations
+
+import codecs
+import dataclasses
+import json
+import math
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from duckdb_harvest import locations
+from duckdb_harvest.errors import HarvestError
+
+BATCH_FLAGS = ("-unsigned", "-no-init", "-no-agent", "-batch", "-bail")
+
+
+def literal(value: object) -> str:
+    """`value` as a SQL constant. Text stays text, whatever it holds."""
+    if value is None:
+        return "NULL"
+    if isinstance(value, bool | int):
+        return str(value)
+    if isinstance(value, float) and math.isfinite(value):
+        return f"{value!r}::DOUBLE"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(literal(item) for item in value)}]"
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+def load_statement() -> str:
+    return f"LOAD {literal(locations.extension())};"
+
+
+@dataclasses.dataclass(frozen=True)
+class Shell:
+    """The parameters of a run. Each call starts a fresh shell with them, so it can be sent to a worker."""
+
+    fleet: str = ""
+    """The statements of a fleet file."""
+    settings: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """Parameters as the user typed them."""
+    defaults: Sequence[str] = ("parameters.sql",)
+    """The scripts that declare the parameters."""
+
+    def run(self, *steps: str, **variables: object) -> None:
+        """Run each step, a script's path under sql/ or a statement, and show what it prints."""
+        self._execute(steps, variables, capture=False)
+
+    def rows(self, *steps: str, **variables: object) -> list[dict[str, Any]]:
+        """Run the steps, of which one gives rows and no other prints, and return those rows."""
+        output = self._execute((".mode jsonlines", *steps), variables, capture=True)
+        return [json.loads(line) for line in output.split("\n") if line.startswith("{")]
+
+    def _execute(self, steps: Sequence[str], variables: Mapping[str, object], capture: bool) -> str:
+        script = [
+            load_statement(),
+            *self.defaults,
+            self.fleet + "\n;",
+            *(_override(name, text) for name, text in self.settings.items()),
+            *(f"SET VARIABLE {name} = {literal(value)};" for name, value in variables.items()),
+            *steps,
+        ]
+        process = subprocess.run(
+            [locations.shell(), *BATCH_FLAGS],
+            input="".join(f"{_as_input(step)}\n" for step in script),
+            cwd=locations.scripts(),
+            stdout=subprocess.PIPE if capture else None,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        )
+        if process.returncode != 0:
+            raise HarvestError(
+                process.stderr.strip() or f"the DuckDB shell ended with status {process.returncode}"
+            )
+        return process.stdout or ""
+
+
+def _as_input(step: str) -> str:
+    if re.fullmatch(r"[\w/]+\.sql", step):
+        return f".read {step}"
+    return step if step.startswith(".") or step.endswith(";") else f"{step};"
+
+
+def _override(name: str, text: str) -> str:
+    """Numbers, lists and null are read as JSON; anything else takes the type of the parameter's default."""
+    unknown = f"--set: '{name}' is no parameter; sql/parameters.sql lists them"
+    if not re.fullmatch(r"[a-z_]\w*", name, re.ASCII):
+        raise HarvestError(unknown)
+    try:
+        value = literal(json.loads(text))
+    except ValueError:
+        value = f"cast_to_type({literal(text)}, getvariable('{name}'))"
+    known = f"'{name}' IN (SELECT name FROM duckdb_variables())"
+    return f"SET VARIABLE {name} = CASE WHEN {known} THEN {value} ELSE error({literal(unknown)}) END;"
+
+
+def read_fleet(name: str) -> str:
+    """The statements of a fleet file, given by its path or by the name of a shipped one."""
+    shipped = {path.stem: path for path in sorted((locations.scripts() / "fleets").glob("*.sql"))}
+    path = Path(name) if Path(name).is_file() else shipped.get(name)
+    if path is None:
+        raise HarvestError(f"--fleet: there is no file '{name}'; give a path or one of {', '.join(shipped)}")
+    content = path.read_bytes()
+    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    try:
+        return "\n".join(content.decode(encoding).splitlines())
+    except UnicodeDecodeError as error:
+        raise HarvestError(f"--fleet: {path} is not UTF-8 or UTF-16 text; save it as UTF-8") from error

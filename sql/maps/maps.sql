@@ -1,0 +1,21 @@
+-- One row a socket.
+CREATE OR REPLACE TABLE maps AS
+SELECT recovered.*, rack
+FROM disable_map(
+    'presence', threshold := $threshold, cores := $cores, active := $active, slice_cores := $slice_cores,
+    samples_per_day := $samples_per_day, unobserved := $unobserved
+) AS recovered
+JOIN racks USING (node)
+ORDER BY node, socket;
+
+COMMENT ON TABLE maps IS 'One row a socket: the disable map that it showed on most clean days.';
+COMMENT ON COLUMN maps.node IS 'The node, as the telemetry names it.';
+COMMENT ON COLUMN maps.socket IS 'The socket within the node, from 0.';
+COMMENT ON COLUMN maps.disabled_slices IS 'The slices whose cores are all disabled, ascending. NULL without a map.';
+COMMENT ON COLUMN maps.disabled_cores IS 'The disabled core positions, ascending. NULL without a map.';
+COMMENT ON COLUMN maps.pattern IS 'A character a position, from core 0 on: 1 active, 0 disabled, ? unobserved.';
+COMMENT ON COLUMN maps.clean_days IS 'Days on which the expected number of cores reported, all fully sampled.';
+COMMENT ON COLUMN maps.supporting_days IS 'The clean days that showed this map.';
+COMMENT ON COLUMN maps.status IS 'ok, a caveat, or the reason why there is no map.';
+COMMENT ON COLUMN maps.unobserved_cores IS 'Positions that the source never records, ascending.';
+COMMENT ON COLUMN maps.rack IS 'The node''s rack.';

@@ -1,0 +1,2 @@
+.read publish/provenance.sql
+CHECKPOINT results;

@@ -1,0 +1,7 @@
+-- The pipeline: from the count tables under $tables to a new database at $database.
+-- Run it in this folder, with the extension loaded, after parameters.sql.
+
+.read publish/open.sql
+.read inputs/run.sql
+.read maps/run.sql
+.read publish/close.sql
