@@ -22,7 +22,7 @@ def run(shell: Shell, data: Path, out: Path) -> None:
         tables = _count_tables(shell, data, out)
         with output.staged(out) as staging:
             export = f"EXPORT DATABASE results TO {literal(staging / 'parquet')} (FORMAT parquet)"
-            shell.run("run.sql", export, data=data, tables=tables, database=staging / DATABASE)
+            shell.run("run.sql", ".mode trash", export, data=data, tables=tables, database=staging / DATABASE)
             for script in (staging / "parquet").glob("*.sql"):
                 script.unlink()
     print(f"Wrote {out / DATABASE}", flush=True)
