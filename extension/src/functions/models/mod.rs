@@ -1,9 +1,52 @@
 //! Change points, fits and orderings for the study scripts.
+//!
+//! These are scalar functions of lists. A script gathers a small table into one ordered list, and unnests
+//! the answer; the order is part of the input of a seeded draw.
 
-use anyhow::Result;
+mod change_point;
+mod layout;
+mod pairwise_fit;
+mod sets;
+mod significance;
 
-use crate::ffi::Registry;
+use anyhow::{Context as _, Result, ensure};
+use harvest_kernels::models::resampling::{Generator, generator};
 
-pub fn register(_registry: &Registry) -> Result<()> {
-    Ok(())
+use crate::ffi::{Context, Registry, Signature};
+
+const MAX_DRAWS: i64 = 10_000_000;
+const DRAWS_PER_POLL: i64 = 64;
+
+pub fn register(registry: &Registry) -> Result<()> {
+    change_point::register(registry)?;
+    layout::register(registry)?;
+    pairwise_fit::register(registry)?;
+    sets::register(registry)?;
+    significance::register(registry)
+}
+
+fn signature(name: &'static str, parameters: &[&'static str]) -> Signature {
+    Signature::internal(name, name).required(parameters)
+}
+
+/// The results of `draws` seeded draws, less those that have none.
+fn monte_carlo<T>(
+    context: &Context,
+    draws: i64,
+    seed: i64,
+    mut draw: impl FnMut(&mut Generator) -> Option<T>,
+) -> Result<Vec<T>> {
+    ensure!((0..=MAX_DRAWS).contains(&draws), "draws must be from 0 to {MAX_DRAWS}, not {draws}");
+    let (mut rng, mut results) = (generator(seed), Vec::new());
+    for number in 0..draws {
+        if number % DRAWS_PER_POLL == 0 {
+            context.check_interrupt()?;
+        }
+        results.extend(draw(&mut rng));
+    }
+    Ok(results)
+}
+
+fn count<T: TryFrom<i64>>(name: &str, value: i64) -> Result<T> {
+    T::try_from(value).ok().with_context(|| format!("{name} must be a count, not {value}"))
 }

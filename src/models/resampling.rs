@@ -1,0 +1,86 @@
+//! Permutations and bootstrap samples within strata.
+
+use std::collections::BTreeMap;
+
+use rand::seq::SliceRandom;
+use rand::{Rng, RngExt, SeedableRng};
+
+/// Its stream is specified, so a seed means the same everywhere.
+pub type Generator = rand_chacha::ChaCha8Rng;
+
+pub fn generator(seed: i64) -> Generator {
+    Generator::seed_from_u64(seed.cast_unsigned())
+}
+
+/// The rows of a table, grouped by stratum. A draw says which row comes to stand in each row's place.
+pub struct Strata {
+    members: Vec<Vec<usize>>,
+    rows: usize,
+}
+
+impl Strata {
+    /// `labels` holds each row's stratum.
+    pub fn new<L: Ord>(labels: impl IntoIterator<Item = L>) -> Self {
+        let mut members = BTreeMap::<L, Vec<usize>>::new();
+        for (row, label) in labels.into_iter().enumerate() {
+            members.entry(label).or_default().push(row);
+        }
+        Self { rows: members.values().map(Vec::len).sum(), members: members.into_values().collect() }
+    }
+
+    /// All `rows` in one stratum.
+    pub fn single(rows: usize) -> Self {
+        Self { members: vec![(0..rows).collect()], rows }
+    }
+
+    /// Without replacement.
+    pub fn permute(&self, rng: &mut impl Rng) -> Vec<usize> {
+        let mut drawn = vec![0; self.rows];
+        for members in &self.members {
+            let mut shuffled = members.clone();
+            shuffled.shuffle(rng);
+            members.iter().zip(shuffled).for_each(|(&place, row)| drawn[place] = row);
+        }
+        drawn
+    }
+
+    /// With replacement.
+    pub fn resample(&self, rng: &mut impl Rng) -> Vec<usize> {
+        let mut drawn = vec![0; self.rows];
+        for members in &self.members {
+            for &place in members {
+                drawn[place] = members[rng.random_range(0..members.len())];
+            }
+        }
+        drawn
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Asserts that `draw` gives `outcomes` different results, each as often as the others, within strata.
+    fn assert_uniform(outcomes: usize, draw: fn(&Strata, &mut Generator) -> Vec<usize>) {
+        let labels = ['a', 'b', 'a', 'b', 'a'];
+        let (strata, mut rng) = (Strata::new(labels), generator(1));
+        let mut counts = BTreeMap::<_, f64>::new();
+        for _ in 0..outcomes * 400 {
+            let drawn = draw(&strata, &mut rng);
+            assert_eq!(drawn.iter().map(|&row| labels[row]).collect::<Vec<_>>(), labels);
+            *counts.entry(drawn).or_default() += 1.0;
+        }
+        assert_eq!(counts.len(), outcomes);
+        assert!(counts.values().all(|count| (count - 400.0).abs() < 4.5 * 20.0), "{counts:?}");
+    }
+
+    #[test]
+    fn permutations_are_uniform_within_strata() {
+        assert_uniform(6 * 2, Strata::permute);
+    }
+
+    #[test]
+    fn bootstrap_samples_are_uniform_within_strata() {
+        assert_uniform(27 * 4, Strata::resample);
+    }
+}
