@@ -58,11 +58,20 @@ impl ClusterSums {
         self.0.first().map_or(0, Vec::len)
     }
 
+    /// The totals over the clusters as they are.
+    pub fn totals(&self) -> Vec<f64> {
+        self.weighted(vec![1.0; self.0.len()])
+    }
+
     /// The totals over one redrawn set of clusters.
     pub fn draw(&self, seed: i64, draw: usize) -> Vec<f64> {
+        self.weighted(multiplicities(self.0.len(), seed, draw))
+    }
+
+    fn weighted(&self, weights: Vec<f64>) -> Vec<f64> {
         let mut totals = vec![0.0; self.width()];
-        for (row, times) in self.0.iter().zip(multiplicities(self.0.len(), seed, draw)) {
-            totals.iter_mut().zip(row).for_each(|(total, sum)| *total += times * sum);
+        for (row, weight) in self.0.iter().zip(weights) {
+            totals.iter_mut().zip(row).for_each(|(total, sum)| *total += weight * sum);
         }
         totals
     }

@@ -1,4 +1,17 @@
 //! The statistical pieces that SQL lacks: exact limits and tests, resampling, and two model fits.
 
 pub mod bootstrap;
+pub mod concordance;
 pub mod exact;
+pub mod hazard;
+pub mod regression;
+
+/// The distinct keys, ascending, so that a binary search numbers them.
+fn distinct(keys: impl Iterator<Item = i64>) -> Vec<i64> {
+    keys.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+/// The number of `key` among [`distinct`] keys.
+fn position(keys: &[i64], key: i64) -> usize {
+    keys.partition_point(|&other| other < key)
+}

@@ -5,7 +5,7 @@ use harvest_kernels::statistics::bootstrap::{ClusterSums, checked_draws};
 
 use crate::ffi::{Context, Literal, Registry, Signature};
 
-const DRAWS_BETWEEN_INTERRUPT_CHECKS: usize = 256;
+const DRAWS_BETWEEN_INTERRUPT_CHECKS: usize = 64;
 
 pub fn register(registry: &Registry) -> Result<()> {
     let signature = Signature::public(

@@ -1,0 +1,52 @@
+//! `_harvest_cross_products(values)` sums up rows, and `_harvest_regression` fits and bootstraps the sums.
+
+use anyhow::Result;
+use harvest_kernels::statistics::regression::{self, CrossProducts, Regression};
+
+use super::Fit;
+use super::bootstrap::each_draw;
+use crate::ffi::{Aggregate, Context, Registry, Signature, sql_struct};
+
+const SERVES: &str = "the regression";
+
+sql_struct! { struct Cell { cluster: i64, level: i64, products: Vec<f64> } }
+
+pub fn register(registry: &Registry) -> Result<()> {
+    let products = Signature::internal("_harvest_cross_products", SERVES).required(&["values"]);
+    registry.aggregate::<CrossProducts>(&products)?;
+    let parameters = ["cells", "response", "regressors", "draws", "seed"];
+    registry.scalar(&Signature::internal("_harvest_regression", SERVES).required(&parameters), fit)
+}
+
+fn fit(
+    context: &Context,
+    (cells, response, regressors, draws, seed): (Vec<Cell>, u64, Vec<u64>, i64, i64),
+) -> Result<Fit> {
+    let cells = cells.into_iter().map(|Cell { cluster, level, products }| regression::Cell {
+        cluster,
+        level,
+        products,
+    });
+    let regressors: Vec<_> = regressors.into_iter().map(|column| column as usize).collect();
+    let model = Regression::new(cells.collect(), response as usize, &regressors)?;
+    let redrawn = each_draw(context, draws, regressors.len(), |draw| model.redrawn_slopes(seed, draw))?;
+    Ok(Fit { estimates: model.slopes(), redrawn })
+}
+
+impl Aggregate for CrossProducts {
+    const SERVES: &str = SERVES;
+    type Arguments = (Vec<f64>,);
+    type Result = Vec<f64>;
+
+    fn update(&mut self, (values,): Self::Arguments) -> Result<()> {
+        self.add(&values)
+    }
+
+    fn combine(&mut self, other: &Self) -> Result<()> {
+        self.merge(other)
+    }
+
+    fn finish(&self) -> Result<Vec<f64>> {
+        Ok(self.to_vec())
+    }
+}
