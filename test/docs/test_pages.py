@@ -1,0 +1,26 @@
+"""Every ```sql block of the README and of docs/ runs, a page at a time and in order."""
+
+import shutil
+
+import pytest
+
+from manual import REPOSITORY, run_blocks, sql_blocks
+
+PAGES = [*REPOSITORY.glob("README.md"), *sorted(REPOSITORY.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if sql_blocks(page)], ids=lambda page: page.name)
+def test_the_sql_of_a_page_runs(page, scratch, request):
+    blocks = sql_blocks(page)
+    if any("out/" in sql for sql in blocks.values()):
+        shutil.copytree(request.getfixturevalue("demo_out"), scratch / "out")
+    run_blocks(blocks, scratch)
+
+
+def test_a_broken_block_is_named_by_its_line(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(
+        "```sql\nLOAD harvest\n```\n\n```text\nprose\n```\n- Then:\n  ```sql\n  FROM absent;\n  ```\n"
+    )
+    with pytest.raises(AssertionError, match=r"(?s)page.md:9.*absent"):
+        run_blocks(sql_blocks(page), tmp_path)
