@@ -1,0 +1,52 @@
+"""The command's arguments, exit statuses and output folder."""
+
+import pytest
+
+from duckdb_harvest import output
+from duckdb_harvest.errors import HarvestError
+from duckdb_harvest.shell import Shell, read_fleet
+from pipeline import harvest
+
+AWKWARD = 'it\'s; "a" $name\n.print not a command\n-- [*]'
+
+
+def test_text_stays_text():
+    shell = Shell(settings={"on_incomplete": AWKWARD})
+    assert shell.rows("SELECT $on_incomplete AS a, $b AS b", b=AWKWARD) == [{"a": AWKWARD, "b": AWKWARD}]
+
+
+def test_a_setting_is_not_rounded_to_its_defaults_type():
+    shell = Shell("SET VARIABLE share = 0.9;", {"share": "0.95", "unobserved": "[13]"})
+    assert shell.rows("SELECT $share AS a, $unobserved AS b") == [{"a": 0.95, "b": [13]}]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_fleet_file_may_come_from_windows(tmp_path, encoding):
+    path = tmp_path / "fleet.sql"
+    path.write_bytes("-- Zürich\r\nSET VARIABLE cores = 76 -- no last semicolon".encode(encoding))
+    assert Shell(read_fleet(str(path))).rows("SELECT $cores AS cores") == [{"cores": 76}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["run", "nowhere"], 1, "nowhere does not exist"),
+        (["run", ".", "--fleet", "frontier"], 1, "there is no file 'frontier'"),
+        (["demo", "--set", "drws=5"], 1, "'drws' is no parameter"),
+        (["demo", "--set", "draws"], 2, "write NAME=VALUE"),
+        (["walk"], 2, "invalid choice"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, arguments, status, message):
+    process = harvest(*arguments, "--out", tmp_path / "out", cwd=tmp_path)
+    assert (process.returncode, message in process.stderr) == (status, True), process.stderr
+
+
+def test_the_shell_has_the_extension():
+    process = harvest("shell", "-csv", "-noheader", "-c", "SELECT count(*) FROM _harvest_ticks(3)")
+    assert process.stdout.strip() == "3"
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path):
+    with output.locked(tmp_path), pytest.raises(HarvestError, match="another run"), output.locked(tmp_path):
+        pass
