@@ -7,3 +7,5 @@ SET VARIABLE threshold = 0.9::DOUBLE;   -- a clean day has more than this share 
 SET VARIABLE on_incomplete = 'error';   -- or 'skip' or 'allow': what to do with a month that the gate refuses
 SET VARIABLE draws = 100000;            -- of the curveball null
 SET VARIABLE trades = 40;
+
+.read lots/parameters.sql

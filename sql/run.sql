@@ -4,4 +4,5 @@
 .read publish/open.sql
 .read inputs/run.sql
 .read maps/run.sql
+.read lots/run.sql
 .read publish/close.sql

@@ -47,7 +47,7 @@ def test_maps_follow_the_definitions(con, rule, cores, active, slice_cores):
     counts = random_counts(random.Random(cores), cores, active)
     found = con.execute(
         """SELECT node, disabled_cores, disabled_slices
-        FROM disable_map('counts', rule := ?, cores := ?, active := ?, slice_cores := ?, samples_per_day := ?)""",
+        FROM disable_map('counts', ?, cores := ?, active := ?, slice_cores := ?, samples_per_day := ?)""",
         [rule, cores, active, slice_cores, SAMPLES],
     ).fetchall()
 
@@ -71,7 +71,8 @@ def test_maps_follow_the_definitions(con, rule, cores, active, slice_cores):
 def test_threads_merge_a_socket_that_they_share(con):
     con.execute("""
         CREATE TABLE counts AS
-        SELECT node, 0 AS socket, core + 2 * (day % 3 = 0)::INTEGER AS core, DATE '2020-01-01' + day::INTEGER AS day, 4320 AS n
+        SELECT node, 0 AS socket, core + 2 * (day % 3 = 0)::INTEGER AS core,
+            DATE '2020-01-01' + day::INTEGER AS day, 4320 AS n
         FROM range(50) AS nodes(node), range(16) AS cores(core), range(600) AS days(day)
         ORDER BY hash(node, core, day)""")
     for threads in (1, 4):

@@ -20,7 +20,8 @@ def test_modal_maps_are_the_studys(con, shared):
 
 def test_the_bare_rule_needs_one_month_and_no_days(con, shared):
     found = con.execute(
-        "SELECT count(pattern), count(DISTINCT pattern), typeof(any_value(node)) FROM disable_map(?, rule := 'any')",
+        """SELECT count(pattern), count(DISTINCT pattern), typeof(any_value(node))
+        FROM disable_map(?, rule := 'any')""",
         [str(shared / "m100/counts_20-04.parquet")],
     )
     assert found.fetchall() == [(1960, 442, "VARCHAR")]

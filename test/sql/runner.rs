@@ -43,7 +43,8 @@ impl Shell {
             .stderr(sink)
             .spawn()?;
         let mut shell = Self { process, output: BufReader::new(output) };
-        let extension = format!("{REPOSITORY}/build/release/harvest.duckdb_extension");
+        let build = std::env::var("HARVEST_BUILD").unwrap_or_else(|_| "release".to_owned());
+        let extension = format!("{REPOSITORY}/build/{build}/harvest.duckdb_extension");
         shell.run(&format!("LOAD '{}'", extension.replace('\'', "''")))?;
         Ok(shell)
     }

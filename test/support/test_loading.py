@@ -45,5 +45,5 @@ def test_a_connection_that_refuses_unsigned_code_is_told_the_setting():
 def test_the_default_fleet_is_the_functions_default(con):
     shape = ["threshold", "cores", "active", "slice_cores", "samples_per_day", "unobserved"]
     given = ", ".join(f"{name} := ${name}" for name in shape)
-    same = f"SELECT (FROM _harvest_map_options('', 'modal')) = (FROM _harvest_map_options('', 'modal', {given})) AS same"
-    assert Shell().rows(same) == [{"same": True}]
+    defaults = Shell().rows("FROM _harvest_map_options('', 'modal')")
+    assert Shell().rows(f"FROM _harvest_map_options('', 'modal', {given})") == defaults != []

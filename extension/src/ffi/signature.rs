@@ -27,8 +27,9 @@ impl Literal {
         let (factory, integer) = (context.factory()?, context.logical_type("INTEGER")?);
         let handle = match self {
             Self::Null => {
-                let null = bare_type(context, Kind::DUCKDB_V2_LOGICAL_TYPE_ID_SQLNULL)?;
-                call!(duckdb_v2_value_create_null(factory, null.get()) -> _)
+                // The API has no untyped NULL. Text casts to everything.
+                let varchar = context.logical_type("VARCHAR")?;
+                call!(duckdb_v2_value_create_null(factory, varchar.get()) -> _)
             }
             Self::Boolean(value) => call!(duckdb_v2_value_create_bool(factory, value) -> _),
             Self::Integer(value) => call!(duckdb_v2_value_create_int(factory, value) -> _),
@@ -100,7 +101,7 @@ impl Signature {
         for (index, (parameter, default)) in self.parameters.iter().enumerate() {
             let logical_type = match types {
                 Some(types) => context.logical_type(&types[index])?,
-                None => bare_type(context, Kind::DUCKDB_V2_LOGICAL_TYPE_ID_ANY)?,
+                None => any_type(context)?,
             };
             let default = default.map(|literal| literal.value(context)).transpose()?;
             call!(duckdb_v2_function_signature_add_parameter(
@@ -120,9 +121,8 @@ impl Signature {
     }
 }
 
-/// A type that SQL has no name for.
-fn bare_type(context: &Context, kind: Kind) -> Result<LogicalType> {
-    let factory = context.factory()?;
+fn any_type(context: &Context) -> Result<LogicalType> {
+    let (factory, kind) = (context.factory()?, Kind::DUCKDB_V2_LOGICAL_TYPE_ID_ANY);
     call!(duckdb_v2_factory_create_type_from_id(factory, kind, std::ptr::null(), std::ptr::null(), 0) -> _)
         .map(own_type)
 }

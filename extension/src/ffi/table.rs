@@ -92,7 +92,27 @@ impl Chunk {
         Ok(self)
     }
 
-    pub(super) fn next_column(&mut self, rows: usize) -> Result<Output> {
+    /// Writes the next column with one value for all its rows, which DuckDB then stores once.
+    pub fn constant<T: ToSql>(&mut self, value: T, rows: usize) -> Result<&mut Self> {
+        let column = self.next_column(rows)?;
+        if rows > 0 {
+            T::write(&[Some(&value)], &column.first_row())?;
+            column.repeat_first_row()?;
+        }
+        Ok(self)
+    }
+
+    /// Writes the next column as NULLs, whatever its type.
+    pub fn nulls(&mut self, rows: usize) -> Result<&mut Self> {
+        let column = self.next_column(rows)?;
+        if rows > 0 {
+            column.set_null(0)?;
+            column.repeat_first_row()?;
+        }
+        Ok(self)
+    }
+
+    fn next_column(&mut self, rows: usize) -> Result<Output> {
         ensure!(rows <= CHUNK_ROWS && (self.columns == 0 || rows == self.rows), "a chunk has a wrong length");
         let vector = call!(duckdb_v2_data_chunk_get_vector(self.handle, self.columns as u64) -> _)?;
         (self.columns, self.rows) = (self.columns + 1, rows);

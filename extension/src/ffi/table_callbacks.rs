@@ -180,7 +180,7 @@ unsafe extern "C" fn execute<T: TableFunction>(
             if chunk.rows > 0 {
                 ensure!(chunk.columns == bound.columns.len(), "a chunk lacks a column");
                 if bound.definition.has_filler {
-                    chunk.column(std::iter::repeat_n(false, chunk.rows))?;
+                    chunk.constant(false, chunk.rows)?;
                 }
                 break;
             }
@@ -195,7 +195,7 @@ unsafe extern "C" fn execute<T: TableFunction>(
 fn write_filler(handle: sys::duckdb_v2_data_chunk_handle, columns: usize) -> Result<()> {
     let mut chunk = Chunk { handle, columns: 0, rows: 0 };
     for _ in 0..columns {
-        chunk.next_column(1)?.set_null(0)?;
+        chunk.nulls(1)?;
     }
     chunk.column([true]).map(drop)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::handle::kind_of;
+use super::handle::{kind_of, own_value};
 use super::sys::{self, DUCKDB_V2_LOGICAL_TYPE_ID as Kind, DUCKDB_V2_VECTOR_TYPE as Layout};
 
 const INLINE_BYTES: usize = sys::DUCKDB_V2_BYTES_INLINE_LENGTH as usize;
@@ -147,6 +147,15 @@ impl Output {
 
     pub fn set_null(&self, row: usize) -> Result<()> {
         call!(duckdb_v2_vector_set_null(self.vector, (self.start + row) as u64))
+    }
+
+    pub(super) fn first_row(&self) -> Self {
+        Self { rows: self.rows.min(1), ..*self }
+    }
+
+    pub(super) fn repeat_first_row(self) -> Result<()> {
+        let value = own_value(call!(duckdb_v2_vector_get_value(self.vector, self.start as u64) -> _)?);
+        call!(duckdb_v2_vector_make_constant(self.vector, value.get(), self.rows as u64))
     }
 
     /// The same rows of a struct's field.
