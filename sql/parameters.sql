@@ -9,3 +9,6 @@ SET VARIABLE draws = 100000;            -- of the curveball null
 SET VARIABLE trades = 40;
 
 .read lots/parameters.sql
+.read maps/parameters.sql
+.read lifecycle/parameters.sql
+.read nulls/parameters.sql
