@@ -2,11 +2,25 @@
 
 use anyhow::Result;
 
-use crate::ffi::{Registry, Signature};
+use crate::ffi::{Context, Registry, Signature};
 
 pub fn register(registry: &Registry) -> Result<()> {
-    registry.table_macro(
-        &Signature::internal("_harvest_source", "").required(&["source"]),
-        "FROM query_table(source)",
-    )
+    let internal = |name, parameters| Signature::internal(name, "").required(parameters);
+    registry.scalar_macro(
+        &internal("_harvest_names", &["source"]),
+        "CASE WHEN typeof(source) LIKE '%]' THEN source::VARCHAR[] ELSE [source::VARCHAR] END",
+    )?;
+    // Whether every name ends in one of the extensions.
+    registry.scalar(&internal("_harvest_end_in", &["names", "extensions"]), end_in)?;
+    registry.scalar_macro(
+        &internal("_harvest_is_saved_table", &["source"]),
+        "_harvest_end_in(_harvest_names(source), ['.csv', '.tsv', '.txt'])",
+    )?;
+    registry.table_macro(&internal("_harvest_source", &["source"]), include_str!("source.sql"))
+}
+
+fn end_in(_: &Context, (names, extensions): (Vec<String>, Vec<String>)) -> Result<bool> {
+    let fits =
+        |name: &String| extensions.iter().any(|extension| name.to_ascii_lowercase().ends_with(extension));
+    Ok(!names.is_empty() && names.iter().all(fits))
 }

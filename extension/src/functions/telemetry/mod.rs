@@ -1,9 +1,22 @@
 //! Other fleets' tables and listings.
 
+mod blue_waters;
+mod blue_waters_msr;
+mod counts;
+mod csv;
+mod node_files;
+mod readings;
+mod sensors;
+
 use anyhow::Result;
 
 use crate::ffi::Registry;
 
-pub fn register(_registry: &Registry) -> Result<()> {
-    Ok(())
+pub fn register(registry: &Registry) -> Result<()> {
+    csv::register(registry)?;
+    sensors::register(registry)?;
+    readings::register(registry)?;
+    counts::register(registry)?;
+    blue_waters::register(registry)?;
+    blue_waters_msr::register(registry)
 }

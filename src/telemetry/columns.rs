@@ -1,0 +1,111 @@
+//! Which columns of a table of sensors hold the node, the time and the readings.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail};
+
+use super::sensor_names::SensorNames;
+
+/// Each list starts with the name that wins.
+pub(super) const NODE: &[&str] = &[
+    "node",
+    "hostname",
+    "host",
+    "node_id",
+    "node_name",
+    "nodename",
+    "machine",
+    "server",
+    "instance",
+    "compid",
+];
+pub(super) const TIMESTAMP: &[&str] =
+    &["timestamp", "time", "datetime", "date_time", "ts", "_time", "#time", "date"];
+pub(super) const SENSOR: &[&str] =
+    &["sensor", "sensor_name", "name", "metric", "label", "variable", "_field", "__name__"];
+pub(super) const VALUE: &[&str] = &["value", "reading", "temperature", "temp", "_value"];
+
+/// The columns that the user has named.
+#[derive(Default)]
+pub struct Named<'a> {
+    pub node: Option<&'a str>,
+    pub timestamp: Option<&'a str>,
+    pub sensor: Option<&'a str>,
+    pub value: Option<&'a str>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Shape<'a> {
+    /// A column a sensor.
+    Wide(Vec<&'a str>),
+    Long {
+        sensor: &'a str,
+        value: &'a str,
+    },
+    /// Readings already.
+    Placed {
+        socket: &'a str,
+        core: &'a str,
+        value: &'a str,
+    },
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Columns<'a> {
+    pub node: Option<&'a str>,
+    pub timestamp: &'a str,
+    pub shape: Shape<'a>,
+}
+
+impl<'a> Columns<'a> {
+    pub fn choose(columns: &[&'a str], sensors: &SensorNames, named: &Named) -> Result<Self> {
+        let among = |names: &[&str]| {
+            let is = |column: &str, name: &str| {
+                column.trim().replace(' ', "_").eq_ignore_ascii_case(&name.replace(' ', "_"))
+            };
+            names.iter().find_map(|name| columns.iter().copied().find(|column| is(column, name)))
+        };
+        let find = |given: Option<&str>, usual| match given {
+            Some(name) => among(&[name])
+                .map(Some)
+                .with_context(|| format!("no column is called {name}; {}", list(columns))),
+            None => Ok(among(usual)),
+        };
+        let wide = core_columns(columns, sensors)?;
+        let placed = among(&["socket"]).zip(among(&["core"])).filter(|_| named.sensor.is_none());
+        let shape = match (placed, find(named.sensor, SENSOR)?, find(named.value, VALUE)?) {
+            _ if !wide.is_empty() && named.sensor.is_none() => Shape::Wide(wide),
+            (Some((socket, core)), _, Some(value)) => Shape::Placed { socket, core, value },
+            (_, Some(sensor), Some(value)) => Shape::Long { sensor, value },
+            _ => bail!(
+                "no column is a core's temperature such as p0_core3_temp, and there is no pair of sensor and value \
+                 columns; {}. Give pattern for other sensor names, or sensor_column and value_column. Without a \
+                 sensor for each core, telemetry holds no map",
+                list(columns)
+            ),
+        };
+        let timestamp = find(named.timestamp, TIMESTAMP)?.with_context(|| {
+            format!("no column is called timestamp or time; {}. Give timestamp_column", list(columns))
+        })?;
+        Ok(Self { node: find(named.node, NODE)?, timestamp, shape })
+    }
+}
+
+fn core_columns<'a>(columns: &[&'a str], sensors: &SensorNames) -> Result<Vec<&'a str>> {
+    let (mut seen, mut found) = (HashMap::new(), Vec::new());
+    for &column in columns {
+        let Some(position) = sensors.position(column)? else { continue };
+        if let Some(other) = seen.insert(position, column) {
+            bail!("columns {other} and {column} are the same core; give a pattern that matches one");
+        }
+        found.push(column);
+    }
+    Ok(found)
+}
+
+/// The start of a list of columns, for a message.
+pub fn list(columns: &[&str]) -> String {
+    const SHOWN: usize = 12;
+    let more = if columns.len() > SHOWN { ", ..." } else { "" };
+    format!("the columns are {}{more}", columns[..columns.len().min(SHOWN)].join(", "))
+}
