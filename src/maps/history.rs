@@ -37,9 +37,15 @@ pub struct History {
     pub unobserved: CoreSet,
     /// The earliest day and core that came twice.
     repeated: Option<(i32, u8)>,
-    /// Where the last count went. Counts mostly come by day, so the next goes here or just after.
     #[serde(skip)]
-    cursor: usize,
+    cursor: Cursor,
+}
+
+/// Where the last count went. The next one is seldom far from it.
+#[derive(Default)]
+struct Cursor {
+    day: i32,
+    index: usize,
 }
 
 impl History {
@@ -104,20 +110,19 @@ impl History {
 
     #[inline]
     fn day_mut(&mut self, day: i32) -> &mut Day {
-        let is_at = |index: usize| self.days.get(index).is_some_and(|known| known.day == day);
-        if is_at(self.cursor + 1) {
-            self.cursor += 1;
-        } else if !is_at(self.cursor) {
-            self.cursor = self.find_or_insert(day);
-        }
-        &mut self.days[self.cursor]
+        // Where the day is if none is missing between it and the last one, which needs no search.
+        let guess = self.cursor.index.wrapping_add_signed(day as isize - self.cursor.day as isize);
+        let is_right = self.days.get(guess).is_some_and(|known| known.day == day);
+        self.cursor = Cursor { day, index: if is_right { guess } else { self.find_or_insert(day) } };
+        &mut self.days[self.cursor.index]
     }
 
     fn find_or_insert(&mut self, day: i32) -> usize {
-        let index = match self.days.last() {
-            Some(last) if last.day >= day => self.days.partition_point(|known| known.day < day),
-            _ => self.days.len(),
-        };
+        // Days are distinct, so it lies no more places from the cursor than days.
+        let reach = day.abs_diff(self.cursor.day) as usize;
+        let start = self.cursor.index.saturating_sub(reach);
+        let near = &self.days[start..self.days.len().min(self.cursor.index + reach)];
+        let index = start + near.partition_point(|known| known.day < day);
         if self.days.get(index).is_none_or(|known| known.day != day) {
             // A fleet of a million sockets with a day each should not pay for four.
             if self.days.is_empty() {

@@ -57,7 +57,9 @@ impl Input {
         let kind = kind(vector)?;
         let child_count = call!(duckdb_v2_vector_get_child_count(vector) -> _)?;
         let layout = call!(duckdb_v2_vector_get_vector_type(vector) -> _)?;
-        if child_count > 0 || layout == Layout::DUCKDB_V2_VECTOR_TYPE_OTHER {
+        // A struct's fields are read by row, so they must lie as its rows do.
+        let has_fields = child_count > 0 && kind != Kind::DUCKDB_V2_LOGICAL_TYPE_ID_LIST;
+        if has_fields || layout == Layout::DUCKDB_V2_VECTOR_TYPE_OTHER {
             call!(duckdb_v2_vector_flatten(vector))?;
         }
         let children = (0..child_count).map(|index| {

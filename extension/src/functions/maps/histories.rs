@@ -59,7 +59,7 @@ pub fn unpack(folded: &Blob) -> Result<History> {
 impl Aggregate for Folded {
     const SERVES: &str = "_harvest_history";
     /// Numbers come as doubles, because a cast to an integer would round a wrong one into a right one.
-    type Arguments = (Option<f64>, Option<i64>, Option<f64>, f64, Option<bool>, Option<Vec<i32>>);
+    type Arguments = (Option<f64>, Option<i64>, Option<f64>, f64, bool, Option<Vec<i32>>);
     type Result = Blob;
 
     #[inline]
@@ -75,7 +75,7 @@ impl Aggregate for Folded {
                 day: micros.div_euclid(MICROS_PER_DAY) as i32,
                 samples: n as u32,
                 full: n > enough,
-                complete: complete != Some(false),
+                complete,
             }),
             (Err(column), ..) | (_, Err(column), _) | (.., Err(column)) => {
                 self.bad_column = self.bad_column.max(Some(column))

@@ -8,7 +8,7 @@ SELECT
         TRY_CAST(n AS DOUBLE),
         -- Without the slack, 0.95 × 4320 could fall just short of 4104 and let it pass.
         threshold::DOUBLE * samples_per_day::DOUBLE + 1e-9,
-        complete::BOOLEAN,
+        complete::BOOLEAN IS NOT false,
         unobserved::INTEGER[]
     ) AS history
 FROM _harvest_counts(source)
