@@ -1,11 +1,24 @@
 -- One row a socket.
 CREATE OR REPLACE TABLE maps AS
-SELECT recovered.*, rack
-FROM disable_map(
-    'presence', threshold := $threshold, cores := $cores, active := $active, slice_cores := $slice_cores,
-    samples_per_day := $samples_per_day, unobserved := $unobserved
-) AS recovered
-JOIN racks USING (node)
+WITH recovered AS (
+    FROM disable_map(
+        'extracted_presence', threshold := $threshold, cores := $cores, active := $active, slice_cores := $slice_cores,
+        samples_per_day := $samples_per_day, unobserved := $unobserved
+    )
+)
+SELECT
+    node, socket,
+    CASE WHEN $channel = 'open' THEN COLUMNS(['disabled_slices', 'disabled_cores', 'pattern']) END AS "\0",
+    coalesce(clean_days, 0) AS clean_days,
+    CASE WHEN $channel = 'open' THEN coalesce(supporting_days, 0) ELSE 0 END AS supporting_days,
+    CASE
+        WHEN status IS NULL THEN 'partial extraction: a metric is missing on each of its days'
+        WHEN recovered.pattern IS NULL OR $channel = 'open' THEN status
+        WHEN $channel = 'closed' THEN 'closed channel: the collector renumbers the cores'
+        ELSE 'undecidable channel: no socket shows a gap, so the cores may be renumbered'
+    END AS status,
+    unobserved_cores, rack
+FROM reporting_sockets JOIN racks USING (node) LEFT JOIN recovered USING (node, socket)
 ORDER BY node, socket;
 
 COMMENT ON TABLE maps IS 'One row a socket: the disable map that it showed on most clean days.';

@@ -1,9 +1,24 @@
--- One row a node.
+-- One row a node. Racks keep the numbers in their names if those tell them apart, and are counted off otherwise.
 CREATE OR REPLACE TABLE racks AS
-SELECT node, coalesce(TRY_CAST(regexp_extract(node::VARCHAR, '\d+$') AS INTEGER), 0) // $nodes_per_rack AS rack
-FROM (SELECT DISTINCT node FROM socket_days)
+WITH names AS (
+    SELECT DISTINCT name,
+        TRY_CAST(regexp_extract(name, '^\D*(\d+)$', 1) AS INTEGER) AS number,
+        -- So that a9 comes before a10.
+        regexp_replace(regexp_replace(name, '(\d+)', '0000000000\1', 'g'), '0*(\d{10})', '\1', 'g') AS padded
+    FROM rack_names
+),
+numbered AS (
+    SELECT name, CASE
+        WHEN count(DISTINCT number) OVER () = count(*) OVER () THEN number
+        ELSE row_number() OVER (ORDER BY padded, name) - 1
+    END::INTEGER AS rack
+    FROM names
+)
+SELECT node, rack, name AS rack_name
+FROM rack_names JOIN numbered USING (name)
 ORDER BY node;
 
 COMMENT ON TABLE racks IS 'One row a node: the rack that it stands in.';
 COMMENT ON COLUMN racks.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN racks.rack IS 'The rack''s number. Lots are runs of consecutive racks.';
+COMMENT ON COLUMN racks.rack_name IS 'The rack as the rack table or the node''s name spells it.';

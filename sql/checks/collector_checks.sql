@@ -1,0 +1,82 @@
+-- One row for each witness of detector 3, which tells a faulty collector from a lost core.
+CREATE OR REPLACE TEMP TABLE collector_checks AS
+WITH short_days AS (
+    SELECT count(*) AS days,
+        count(*) FILTER (n_cores % $slice_cores <> 0) AS odd,
+        count(*) FILTER (os_cpus >= node_cpus()) AS dropouts,
+        count(*) FILTER (os_cpus < node_cpus()) AS losses,
+        count(*) FILTER (power_reported) AS with_power,
+        count(*) FILTER (NOT power_reported) AS without_power
+    FROM irregular_days
+    WHERE n_cores < $active
+),
+departures AS (
+    SELECT count(*) AS departures, count(*) FILTER (matched) AS agreed FROM os_departures
+),
+lacking AS (
+    SELECT
+        CASE WHEN NOT EXISTS (FROM stays) THEN 'there are no maps' END AS maps,
+        CASE WHEN NOT EXISTS (FROM os_days SEMI JOIN racks USING (node)) THEN 'os_all/ has no rows for these nodes' END AS os,
+        CASE WHEN NOT EXISTS (FROM power_days SEMI JOIN racks USING (node)) THEN 'power_all/ has no rows for these nodes' END AS power
+),
+scheduler AS (
+    SELECT count(*) AS days, mode(cpus ORDER BY cpus) AS usual, max(nodes) AS nodes,
+        -- Whole dies can make a multiple of a node's CPUs too, so the number of nodes must fit as well.
+        count(*) FILTER (cpus % node_cpus() <> 0 OR abs(cpus / node_cpus() - nodes) > $configured_slack * nodes) AS misfits
+    FROM configured_cpus, (SELECT count(*) AS nodes FROM racks)
+    WHERE cpus IS NOT NULL
+)
+SELECT 3 AS detector, 'collector_faults' AS name,
+    CASE
+        WHEN coalesce(maps, os) IS NOT NULL THEN 'not checked'
+        WHEN dropouts > 0 OR agreed < departures THEN 'flagged'
+        WHEN losses < days THEN 'undecidable'
+        ELSE 'pass'
+    END AS verdict,
+    coalesce(maps, os, format(
+        '{} socket-day(s) lack cores, {} with an odd count: the OS lacks CPUs on {}, has them all on {} and has no record of {}; '
+            || 'sensors match {} of {} OS departure(s)',
+        days, odd, losses, dropouts, days - losses - dropouts, agreed, departures
+    )) AS evidence,
+    CASE verdict
+        WHEN 'not checked' THEN 'Silent sensors were not compared with the OS''s count of CPUs.'
+        WHEN 'flagged' THEN 'The sensors and the OS disagree at times, so not every silence is a lost core; incidents tells them apart.'
+        WHEN 'undecidable' THEN 'Some cores fell silent on days for which the OS has no record.'
+        ELSE 'The sensors and the OS agree on every lost core.'
+    END AS sentence
+FROM short_days, departures, lacking
+UNION ALL
+SELECT 3, 'other_sensors',
+    CASE
+        WHEN coalesce(maps, power) IS NOT NULL THEN 'not checked'
+        WHEN without_power > 0 THEN 'flagged'
+        WHEN with_power < days THEN 'undecidable'
+        ELSE 'pass'
+    END AS verdict,
+    coalesce(maps, power, format(
+        '{} socket-day(s) lack cores: the socket''s power is fully sampled on {}, interrupted on {} and unrecorded on {}',
+        days, with_power, without_power, days - with_power - without_power
+    )),
+    CASE verdict
+        WHEN 'not checked' THEN 'Silent sensors were not compared with the same socket''s power sensor.'
+        WHEN 'flagged' THEN 'Some cores fell silent while the whole socket''s collection was interrupted; those days alone prove no loss.'
+        WHEN 'undecidable' THEN 'Some cores fell silent on days for which their socket has no power record.'
+        ELSE 'Whenever a core was silent, its socket''s power sensor kept reporting.'
+    END
+FROM short_days, lacking
+UNION ALL
+SELECT 3, 'configured_cpus',
+    CASE WHEN days = 0 THEN 'not checked' WHEN misfits > 0 THEN 'flagged' ELSE 'pass' END AS verdict,
+    coalesce(
+        format(
+            'usually {} CPUs, or {:g} nodes of {}, against {} nodes with sensors; {} of {} day(s) do not fit',
+            usual, usual / node_cpus(), node_cpus(), nodes, misfits, days
+        ),
+        'configured_cpus/ has no rows'
+    ),
+    CASE verdict
+        WHEN 'not checked' THEN 'The scheduler''s configured CPUs were not compared with the active cores.'
+        WHEN 'flagged' THEN 'The scheduler''s CPUs do not add up to these nodes; check active, sockets and threads_per_core.'
+        ELSE 'The scheduler counts exactly the active cores, so the silent ones are not in use.'
+    END
+FROM scheduler;

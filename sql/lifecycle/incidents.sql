@@ -1,0 +1,74 @@
+-- One row an incident, in each node's order of time. A lost core and the repair that ends it share a row.
+CREATE OR REPLACE TABLE incidents AS
+WITH happenings AS (
+    SELECT node, socket, kind, first_day, last_day, cores, os_cpus, next_clean_day, concat_ws('; ',
+        CASE WHEN len(cores) > 0 THEN 'core ' || array_to_string(cores, ' and ') ELSE 'cores unknown' END,
+        CASE WHEN faded_days > 0 THEN 'samples stopped during a day' END,
+        CASE WHEN silent_days > 0 THEN format('silent on {} day(s)', silent_days) END,
+        format('the OS showed {} of {} CPUs', os_cpus, node_cpus()) || if(os_matched, ', which matches', '')
+    ) AS evidence
+    FROM episodes
+    UNION ALL BY NAME
+    SELECT node, 'unmatched OS departure' AS kind, first_day, last_day, os_cpus,
+        format('the OS showed {} of {} CPUs, which no one socket''s sensors account for', os_cpus, node_cpus()) AS evidence
+    FROM os_departures
+    WHERE NOT matched
+    UNION ALL BY NAME
+    SELECT node, socket, 'map change' AS kind, day_before + 1 AS first_day, day_after AS last_day, day_after AS next_clean_day
+    FROM transitions
+    ANTI JOIN (SELECT node, socket, next_clean_day AS day_after FROM episodes) USING (node, socket, day_after)
+),
+followed AS (
+    SELECT happenings.*,
+        (SELECT list(day ORDER BY day) FROM boot_days
+            WHERE boot_days.node = happenings.node AND flagged
+                AND day BETWEEN first_day AND coalesce(next_clean_day, last_day)) AS reboots,
+        (SELECT arg_max(die_id, first_clean_day) FROM dies
+            WHERE dies.node = happenings.node AND dies.socket = happenings.socket AND first_clean_day < first_day) AS die_before
+    FROM happenings
+)
+SELECT
+    followed.node, racks.rack, followed.socket, kind, first_day, last_day, cores, os_cpus, reboots[1] AS reboot_day,
+    next_clean_day, (next_clean_day - first_day)::INTEGER AS days_to_repair,
+    CASE
+        WHEN followed.socket IS NULL THEN NULL
+        WHEN next_clean_day IS NULL THEN 'unresolved'
+        WHEN class IS NULL THEN 'restored'
+        WHEN class = 'RELABEL' THEN 'relabelled'
+        ELSE 'replaced'
+    END AS outcome,
+    class, die_before, die_id AS die_after,
+    concat_ws('; ',
+        evidence,
+        'booted on ' || array_to_string(reboots[:3], ', ') || if(len(reboots) > 3, ' and later', ''),
+        format('disabled slices went from {} to {}', slices_before, slices_after),
+        CASE WHEN class IS NOT NULL THEN
+            format('the new map {} from node {} socket {}', if(ambiguous, 'may have come', 'came'), from_node, from_socket)
+        END
+    ) AS evidence
+FROM followed
+JOIN racks USING (node)
+LEFT JOIN transitions
+    ON transitions.node = followed.node AND transitions.socket = followed.socket AND day_after = next_clean_day
+LEFT JOIN dies
+    ON dies.node = followed.node AND dies.socket = followed.socket AND next_clean_day BETWEEN first_clean_day AND last_clean_day
+ORDER BY followed.node, first_day, followed.socket, kind;
+
+COMMENT ON TABLE incidents IS 'One row an incident. A node''s rows, by first_day, are its timeline.';
+COMMENT ON COLUMN incidents.node IS 'The node, as the telemetry names it.';
+COMMENT ON COLUMN incidents.rack IS 'The node''s rack.';
+COMMENT ON COLUMN incidents.socket IS 'The socket within the node. NULL where only the OS saw something.';
+COMMENT ON COLUMN incidents.kind IS
+    'core loss, sensor dropout (the OS kept its CPUs), silent core or fading core (nothing confirms a loss), unmatched OS departure, or map change (with no symptom before it).';
+COMMENT ON COLUMN incidents.first_day IS 'The first day with a symptom; for a map change, the day after the last clean one.';
+COMMENT ON COLUMN incidents.last_day IS 'The last day with a symptom; for a map change, the next clean day.';
+COMMENT ON COLUMN incidents.cores IS 'The cores affected, ascending. Empty if the socket had no earlier map.';
+COMMENT ON COLUMN incidents.os_cpus IS 'The fewest logical CPUs that the OS showed while cores were missing.';
+COMMENT ON COLUMN incidents.reboot_day IS 'The first day of the incident on which the boot time changed.';
+COMMENT ON COLUMN incidents.next_clean_day IS 'The socket''s first clean day afterwards.';
+COMMENT ON COLUMN incidents.days_to_repair IS 'Days from first_day to next_clean_day: an upper bound, as a day of service is not clean.';
+COMMENT ON COLUMN incidents.outcome IS 'restored (the same map), replaced, relabelled, or unresolved (no clean day since).';
+COMMENT ON COLUMN incidents.class IS 'The class of the transition that ended it, if the map changed.';
+COMMENT ON COLUMN incidents.die_before IS 'The die_id in the socket before.';
+COMMENT ON COLUMN incidents.die_after IS 'The die_id in the socket on next_clean_day.';
+COMMENT ON COLUMN incidents.evidence IS 'What was seen, in words.';

@@ -1,0 +1,53 @@
+-- One row a socket-day with more or fewer cores than a die has.
+CREATE OR REPLACE TABLE irregular_days AS
+WITH days AS (
+    FROM socket_days WHERE reason IN ('too few cores', 'too many cores')
+),
+os AS (
+    SELECT node, day, min(cpus) AS os_cpus FROM os_days SEMI JOIN days USING (node, day) GROUP BY node, day
+),
+power AS (
+    SELECT node, socket, day, max(count) > $threshold * $samples_per_day AS power_reported
+    FROM power_days SEMI JOIN days USING (node, socket, day)
+    GROUP BY node, socket, day
+),
+compared AS (
+    SELECT days.*, old.cores AS before, list_distinct(list_concat(old.cores, new.cores)) AS both_maps
+    FROM days
+    ASOF LEFT JOIN stays AS old ON old.node = days.node AND old.socket = days.socket AND old.first_day < day
+    ASOF LEFT JOIN stays AS new ON new.node = days.node AND new.socket = days.socket AND new.last_day > day
+)
+SELECT
+    node, socket, day, n_cores, n_full = n_cores AS all_full, pattern,
+    CASE
+        WHEN before IS NULL THEN 'no earlier map'
+        WHEN NOT list_has_all(before, cores) THEN 'reconfiguration'
+        WHEN os_cpus IS NULL THEN 'no OS record'
+        WHEN os_cpus >= node_cpus() THEN 'sensor dropout'
+        ELSE 'deconfiguration'
+    END AS cause,
+    cores_without(before, cores) AS silent_cores,
+    CASE
+        WHEN reason = 'too few cores' THEN NULL
+        WHEN NOT list_has_all(both_maps, cores) THEN 'outside'
+        WHEN list_has_all(cores, both_maps) THEN 'equal'
+        ELSE 'subset'
+    END AS against_both_maps,
+    os_cpus, power_reported
+FROM compared LEFT JOIN os USING (node, day) LEFT JOIN power USING (node, socket, day)
+ORDER BY node, socket, day;
+
+COMMENT ON TABLE irregular_days IS 'One row a socket and day on which more or fewer cores report than a die has.';
+COMMENT ON COLUMN irregular_days.node IS 'The node, as the telemetry names it.';
+COMMENT ON COLUMN irregular_days.socket IS 'The socket within the node, from 0.';
+COMMENT ON COLUMN irregular_days.day IS 'The UTC day.';
+COMMENT ON COLUMN irregular_days.n_cores IS 'The cores with a sample.';
+COMMENT ON COLUMN irregular_days.all_full IS 'Whether each of them is fully sampled.';
+COMMENT ON COLUMN irregular_days.pattern IS 'A character a core: 1 reports, 0 silent, ? unobserved.';
+COMMENT ON COLUMN irregular_days.cause IS
+    'The first that fits: no earlier map, reconfiguration (a core outside that map), no OS record, sensor dropout (the OS has every CPU) or deconfiguration.';
+COMMENT ON COLUMN irregular_days.silent_cores IS 'The cores of the last clean day that do not report.';
+COMMENT ON COLUMN irregular_days.against_both_maps IS
+    'With too many cores, how they compare with the maps before and after together: equal, subset or outside.';
+COMMENT ON COLUMN irregular_days.os_cpus IS 'The fewest logical CPUs that the node''s OS showed that day.';
+COMMENT ON COLUMN irregular_days.power_reported IS 'Whether the socket''s power sensor was fully sampled. NULL without a record.';

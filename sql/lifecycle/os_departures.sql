@@ -1,0 +1,54 @@
+-- One row a run of days on which a node's OS showed too few CPUs, with the cores that its BMC lost meanwhile.
+CREATE OR REPLACE TABLE os_departures AS
+WITH short_days AS (
+    SELECT node, day, min(cpus) AS cpus, day - (row_number() OVER (PARTITION BY node ORDER BY day))::INTEGER AS run
+    FROM os_days SEMI JOIN racks USING (node)
+    WHERE cpus < node_cpus() AND $channel = 'open'
+    GROUP BY node, day
+),
+runs AS (
+    SELECT node, min(day) AS first_day, max(day) AS last_day, min(cpus) AS os_cpus,
+        (node_cpus() - os_cpus) / $threads_per_core AS implied_cores
+    FROM short_days
+    GROUP BY node, run
+),
+baselines AS (
+    SELECT node, socket, runs.first_day, runs.last_day, arg_max(cores, stays.first_day) AS baseline
+    FROM runs JOIN stays USING (node)
+    WHERE stays.first_day < runs.first_day
+    GROUP BY node, socket, runs.first_day, runs.last_day
+),
+losses AS (
+    SELECT node, socket, first_day,
+        united_cores(CASE
+            WHEN days.cores <> baseline THEN cores_without(baseline, days.cores)
+            -- A core that stops during the first day is not silent yet.
+            WHEN day = first_day THEN fading_days.cores
+        END) AS lost_cores
+    FROM baselines JOIN socket_days AS days USING (node, socket) LEFT JOIN fading_days USING (node, socket, day)
+    WHERE day BETWEEN first_day AND last_day AND list_has_all(baseline, days.cores) AND n_cores >= $loss_min_share * $active
+    GROUP BY node, socket, first_day
+),
+matches AS (
+    SELECT node, first_day, min(socket) AS socket, min(lost_cores) AS lost_cores
+    FROM losses JOIN runs USING (node, first_day)
+    WHERE len(lost_cores) = implied_cores
+    GROUP BY node, first_day
+    HAVING count(*) = 1
+)
+SELECT runs.*, socket IS NOT NULL AS matched, socket, lost_cores, flagged AS rebooted
+FROM runs
+LEFT JOIN matches USING (node, first_day)
+LEFT JOIN boot_days ON boot_days.node = runs.node AND boot_days.day = first_day
+ORDER BY runs.node, first_day;
+
+COMMENT ON TABLE os_departures IS 'One row a run of consecutive days on which a node''s OS showed too few logical CPUs.';
+COMMENT ON COLUMN os_departures.node IS 'The node, as the telemetry names it.';
+COMMENT ON COLUMN os_departures.first_day IS 'The run''s first day.';
+COMMENT ON COLUMN os_departures.last_day IS 'The run''s last day.';
+COMMENT ON COLUMN os_departures.os_cpus IS 'The fewest logical CPUs in the run.';
+COMMENT ON COLUMN os_departures.implied_cores IS 'The cores that the missing CPUs amount to.';
+COMMENT ON COLUMN os_departures.matched IS 'Whether exactly one socket''s sensors lost exactly that many cores.';
+COMMENT ON COLUMN os_departures.socket IS 'That socket.';
+COMMENT ON COLUMN os_departures.lost_cores IS 'The cores that it lost, ascending.';
+COMMENT ON COLUMN os_departures.rebooted IS 'Whether the boot time changed on the first day. NULL without a record.';

@@ -1,0 +1,42 @@
+-- One row a node: the name of its rack, from the user's table, the user's pattern or the default rule.
+CREATE OR REPLACE TEMP VIEW no_rack_table AS SELECT '' AS node, '' AS rack WHERE false;
+SET VARIABLE rack_source = coalesce($rack_table, 'no_rack_table');
+SET VARIABLE rack_source_fits = (
+    SELECT _harvest_require('rack_table', $rack_source, names, ['node', 'rack'], 'give it a row a node, under that header')
+    FROM _harvest_columns($rack_source)
+);
+
+CREATE OR REPLACE TEMP TABLE rack_names AS
+WITH nodes AS (
+    SELECT DISTINCT node, split_part(node::VARCHAR, '.', 1) AS host FROM reporting_sockets
+),
+listed AS (
+    SELECT trim(node::VARCHAR) AS spelled, nullif(trim(rack::VARCHAR), '') AS rack FROM _harvest_source($rack_source)
+),
+from_table AS (
+    SELECT node, list(DISTINCT rack ORDER BY rack) AS racks
+    FROM nodes JOIN listed ON CASE
+        WHEN typeof(node) = 'VARCHAR' THEN lower(node::VARCHAR) ELSE node::VARCHAR
+    END = CASE
+        WHEN typeof($some_node) = 'VARCHAR' THEN lower(spelled) ELSE regexp_replace(spelled, '^0*(\d+)(\.0*)?$', '\1')
+    END
+    WHERE rack IS NOT NULL
+    GROUP BY node
+)
+SELECT node, CASE
+    WHEN $rack_table IS NOT NULL THEN CASE coalesce(len(racks), 0)
+        WHEN 1 THEN racks[1]
+        WHEN 0 THEN error(format('rack_table: {} gives no rack for node {}; add a row for it', $rack_table, node))
+        ELSE error(format('rack_table: {} puts node {} in racks {}; keep one', $rack_table, node, racks))
+    END
+    WHEN $rack_pattern IS NOT NULL THEN coalesce(
+        nullif(regexp_extract(node::VARCHAR, coalesce($rack_pattern, '()'), 1), ''),
+        error(format('rack_pattern: the first group of {} finds no rack in node {}; widen it', $rack_pattern, node))
+    )
+    -- A name such as r12n07 holds its rack. Any other, such as 247 or node247, is counted off.
+    ELSE coalesce(
+        nullif(regexp_extract(host, '^(.*\d)\D+\d+$', 1), ''),
+        (coalesce(TRY_CAST(regexp_extract(host, '(\d+)\D*$', 1) AS INTEGER), 0) // $nodes_per_rack)::VARCHAR
+    )
+END AS name
+FROM nodes LEFT JOIN from_table USING (node);

@@ -1,0 +1,41 @@
+-- One row a day and socket number on which some position is silent on every node while sockets lack cores.
+-- This is the gate for count tables. A small fleet leaves positions unused, so silence alone proves nothing.
+CREATE OR REPLACE TEMP TABLE silent_positions AS
+WITH reported AS (
+    SELECT day, socket, count(*) AS sockets, count(*) FILTER (reason IS DISTINCT FROM 'too few cores') AS whole,
+        _harvest_active_cores(bit_or(replace(pattern, '?', '1')::BIT)::VARCHAR) AS positions
+    FROM socket_days
+    GROUP BY day, socket
+),
+ever_reported AS (
+    SELECT list_distinct(flatten(list(DISTINCT positions))) AS positions FROM reported
+),
+tags AS (
+    SELECT socket::INTEGER AS socket,
+        (SELECT list_distinct(flatten(list(DISTINCT positions))) FROM reported WHERE reported.socket = tags.socket) AS used,
+        (SELECT count(DISTINCT node) - count(*) FILTER (ever_whole AND sockets.socket = tags.socket)
+            FROM reporting_sockets AS sockets) AS never_whole
+    FROM range($sockets) AS tags(socket)
+),
+days AS (
+    SELECT day, max(sockets) AS nodes FROM reported GROUP BY day
+),
+silences AS (
+    SELECT day, socket, used, never_whole, nodes - coalesce(whole, 0) AS short_sockets,
+        list_sort(list_filter(
+            -- Renumbering silences the upper positions for good, and nothing is missing there.
+            CASE WHEN $channel = 'closed' THEN ever_reported.positions ELSE range($cores)::INTEGER[] END,
+            lambda core: NOT list_contains(coalesce(reported.positions, []), core)
+        )) AS silent
+    FROM days CROSS JOIN tags CROSS JOIN ever_reported LEFT JOIN reported USING (day, socket)
+),
+suspects AS (
+    -- A position that never reports can only be missing from sockets that are never whole.
+    SELECT *, CASE WHEN list_has_any(silent, used) THEN short_sockets ELSE least(short_sockets, never_whole) END AS affected
+    FROM silences
+    WHERE len(silent) > 0
+)
+SELECT day, socket, silent, affected, affected >= $partial_min_sockets AS partial,
+    partial AND $on_incomplete <> 'allow' AS withheld
+FROM suspects
+WHERE affected > 0;
