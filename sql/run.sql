@@ -5,4 +5,7 @@
 .read inputs/run.sql
 .read maps/run.sql
 .read lots/run.sql
+.read lifecycle/run.sql
+.read checks/run.sql
+.read nulls/run.sql
 .read publish/close.sql

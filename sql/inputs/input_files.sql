@@ -1,9 +1,9 @@
 -- One row a file of the count tables. Only daily/ must be there.
 CREATE OR REPLACE TEMP TABLE input_files AS
 SELECT parse_path(file)[-2] AS folder, file
-FROM glob(regexp_replace($tables, '([*?\[])', '[\1]', 'g') || '/*/*.parquet')
+FROM glob(regexp_replace($tables, '([*?\[])', '[\1]', 'g') || '/*/*')
 WHERE folder IN ('daily', 'os_all', 'cov_all', 'power_all', 'thermal', 'configured_cpus')
-    AND NOT regexp_matches(parse_filename(file), '^[._]');
+    AND regexp_matches(parse_filename(file), '(?i)^[^._].*\.(parquet|csv|tsv)$');
 
 SET VARIABLE input_files = (
     SELECT CASE
@@ -13,13 +13,17 @@ SET VARIABLE input_files = (
     FROM (SELECT folder, list(file ORDER BY file) AS files FROM input_files GROUP BY folder)
 );
 
--- A folder's rows, or none where it is absent.
+-- A folder's rows, from Parquet or CSV, or none where it is absent.
 CREATE OR REPLACE TEMP MACRO stored(folder) AS TABLE
 FROM query(CASE
     WHEN getvariable('input_files')[folder] IS NULL THEN 'SELECT NULL AS node WHERE false'
     ELSE format(
-        'FROM read_parquet(getvariable(''input_files'')[''{}''], union_by_name := true, hive_partitioning := false)',
-        folder
+        CASE
+            WHEN getvariable('input_files')[folder][1] ILIKE '%.parquet'
+                THEN 'FROM read_parquet({}, union_by_name := true, hive_partitioning := false)'
+            ELSE 'FROM harvest_csv({})'
+        END,
+        format('getvariable(''input_files'')[''{}'']', folder)
     )
 END);
 
