@@ -9,6 +9,7 @@ pub mod models;
 pub mod operations;
 pub mod presence;
 pub mod raw;
+pub mod simd;
 pub mod statistics;
 pub mod storage;
 pub mod telemetry;

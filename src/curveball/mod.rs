@@ -1,1 +1,34 @@
-//! Tests a 0/1 matrix against the uniform null with its row and column sums.
+//! An exact Monte-Carlo test of a 0/1 matrix against all matrices with its row and column sums.
+//!
+//! In a *trade* two rows keep the items they share and deal the rest back uniformly (Strona et al.
+//! 2014). A *round* pairs the rows and lets every pair trade. Each round is a symmetric Markov
+//! kernel, so a schedule of rounds run backward is the time reversal of that schedule run forward.
+//! One backward run takes the data to a hidden matrix, and every draw is a forward run from there.
+//! Under the null the data and the draws are then exchangeable, however slowly the chain mixes
+//! (Besag and Clifford 1989).
+//!
+//! ```text
+//! Rows ──► Plan ──► Draws (any number of parts, on any threads) ──► Outcome
+//! ```
+
+mod chains;
+mod draws;
+mod lanes;
+mod matrix;
+mod outcome;
+mod plan;
+mod random;
+mod scalar;
+mod schedule;
+mod statistic;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+pub use chains::Watch;
+pub use draws::Draws;
+pub use matrix::Rows;
+pub use outcome::Outcome;
+pub use plan::{Budget, Plan, Test};
+pub use statistic::Statistic;
+pub use trace::{Sampler, Trace, TracePoint};

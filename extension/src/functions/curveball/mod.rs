@@ -1,9 +1,56 @@
-//! `curveball_pvalue`.
+//! The curveball null.
+
+mod options;
+mod pvalue;
+mod rows;
+mod trace;
 
 use anyhow::Result;
+use harvest_kernels::curveball::{Budget, Watch};
+use harvest_kernels::simd::InstructionSet;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::ffi::Registry;
+use crate::ffi::{Blob, Context, Literal, Registry, Signature};
 
-pub fn register(_registry: &Registry) -> Result<()> {
-    Ok(())
+const NAME: &str = "curveball_pvalue";
+const SIMD_SETTING: &str = "harvest_simd";
+
+pub fn register(registry: &Registry) -> Result<()> {
+    let description = "The vector instructions that harvest uses: auto, portable, avx2 or avx512";
+    registry.setting(SIMD_SETTING, "auto", description)?;
+    rows::register(registry)?;
+    pvalue::register(registry)?;
+    trace::register(registry)
+}
+
+/// The instructions that `SET harvest_simd` asks for. They change the speed and never a result.
+pub fn instruction_set(context: &Context) -> Result<InstructionSet> {
+    InstructionSet::choose(&context.setting::<String>(SIMD_SETTING)?)
+}
+
+/// Adds the parameters that every function of the null has.
+fn with_seed_and_columns(signature: Signature) -> Signature {
+    signature
+        .optional("seed", Literal::Integer(0))
+        .optional("items", Literal::Text("disabled_slices"))
+        .optional("strata", Literal::Null)
+}
+
+fn budget(context: &Context) -> Result<Budget> {
+    Ok(Budget { bytes: context.memory_limit()?, threads: context.threads()? as u64 })
+}
+
+/// Runs `work` so that Ctrl-C stops it.
+fn watched<T>(context: &Context, work: impl FnOnce(&mut Watch) -> Result<T>) -> Result<T> {
+    work(&mut Watch::new(&mut || context.check_interrupt()))
+}
+
+/// Values travel between the steps of a macro as BLOBs, which live for one query.
+fn pack(value: &impl Serialize) -> Result<Blob> {
+    Ok(Blob(postcard::to_stdvec(value)?))
+}
+
+fn unpack<T: DeserializeOwned>(blob: Blob) -> Result<T> {
+    Ok(postcard::from_bytes(&blob.0)?)
 }

@@ -1,0 +1,11 @@
+WITH _harvest_plan AS MATERIALIZED (
+    SELECT _harvest_curveball_plan(options, lists) AS plan
+    FROM _harvest_curveball_options(draws, trades, statistic, seed, items),
+        _harvest_curveball_rows(source, items, strata)
+),
+_harvest_draws AS (
+    SELECT list(_harvest_curveball_draw(plan, tick)) AS parts
+    FROM _harvest_ticks(_harvest_curveball_parts(TRY_CAST(draws AS UBIGINT))), _harvest_plan
+)
+SELECT unnest(_harvest_curveball_conclude(plan, parts), recursive := true)
+FROM _harvest_plan, _harvest_draws

@@ -1,0 +1,266 @@
+//! The sampler against enumeration, and the statistics against their definitions.
+
+use std::collections::{BTreeSet, HashMap};
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+use super::chains::{self, Chains};
+use super::matrix::{Bits, Margins};
+use super::random::Stream;
+use super::scalar::ScalarChain;
+use super::schedule::Schedule;
+use super::*;
+use crate::simd::InstructionSet;
+
+const AMPLE: Budget = Budget { bytes: u64::MAX, threads: 1 };
+
+fn unwatched<T>(work: impl FnOnce(&mut Watch) -> anyhow::Result<T>) -> T {
+    work(&mut Watch::new(&mut || Ok(()))).unwrap()
+}
+
+fn gather(lists: &[Vec<i64>]) -> Rows {
+    let mut rows = Rows::default();
+    lists.iter().for_each(|list| rows.push(None, list).unwrap());
+    rows
+}
+
+fn matrix(lists: &[Vec<i64>]) -> (Margins, Bits) {
+    let rows = gather(lists);
+    let items = rows.items().unwrap();
+    rows.into_matrix(items)
+}
+
+fn run(lists: &[Vec<i64>], test: Test, isa: InstructionSet) -> Vec<Outcome> {
+    unwatched(|watch| {
+        let plan = Plan::new(gather(lists), test, AMPLE, isa, watch)?;
+        let parts = (0..Test::parts(test.draws)).rev().map(|part| plan.draw(part, isa, watch));
+        plan.conclude(parts.collect::<Result<_, _>>()?, watch)
+    })
+}
+
+fn engines(margins: &Margins) -> [Box<dyn Chains + '_>; 2] {
+    let isa = InstructionSet::best();
+    [chains::fastest(margins, isa), Box::new(ScalarChain::new(margins, isa))]
+}
+
+/// Pearson's test of counts against exact probabilities, at a level that chance does not reach.
+fn assert_distributed<K: std::hash::Hash + Eq>(counts: &HashMap<K, u32>, exact: &HashMap<K, f64>) {
+    assert!(counts.keys().all(|key| exact.contains_key(key)), "an impossible outcome was drawn");
+    let total = f64::from(counts.values().sum::<u32>());
+    let term =
+        |(key, p): (&K, &f64)| (f64::from(*counts.get(key).unwrap_or(&0)) - p * total).powi(2) / (p * total);
+    let tail = ChiSquared::new(exact.len() as f64 - 1.0).unwrap().sf(exact.iter().map(term).sum());
+    assert!(tail > 1e-5, "p = {tail} over {} outcomes", exact.len());
+}
+
+/// Every way to deal two rows anew, from the definition.
+fn deals(a: u64, b: u64) -> Vec<(u64, u64)> {
+    let pool = a ^ b;
+    let hands = std::iter::successors(Some(pool), |&hand| (hand != 0).then(|| (hand - 1) & pool));
+    let fair = hands.filter(|hand| hand.count_ones() == (a & pool).count_ones());
+    fair.map(|hand| (a & b | hand, a & b | pool ^ hand)).collect()
+}
+
+#[test]
+fn a_trade_deals_uniformly_at_every_pool_size() {
+    // (shared items, items of the first row alone, items of the second alone)
+    let shapes = [(0, 1, 1), (1, 1, 2), (2, 2, 2), (0, 1, 4), (1, 3, 3), (0, 4, 4), (3, 2, 7), (0, 5, 6)];
+    for (shared, first, second) in shapes.into_iter().chain([(1, 1, 12), (0, 3, 12), (0, 8, 8), (40, 2, 9)]) {
+        let items = shared + first + second;
+        let (margins, start) =
+            matrix(&[(0..shared + first).collect(), (0..shared).chain(shared + first..items).collect()]);
+        let outcomes = deals(start.words[0], start.words[1]);
+        let exact = outcomes.iter().map(|&(a, b)| (vec![a, b], 1.0 / outcomes.len() as f64)).collect();
+        for mut chains in engines(&margins) {
+            let mut counts = HashMap::new();
+            chains.restart(&start, Stream::Forward(0), 1);
+            // A uniform deal forgets the one before, so successive states are independent samples.
+            for _ in 0..200_000 / chains.width() {
+                unwatched(|watch| chains.trade(&[[0, 1]], watch));
+                chains.states().into_iter().for_each(|state| *counts.entry(state).or_default() += 1);
+            }
+            assert_distributed(&counts, &exact);
+        }
+    }
+}
+
+#[test]
+fn a_deal_across_words_is_uniform() {
+    for first in [2, 68] {
+        let (margins, start) = matrix(&[(0..first).collect(), (first..70).collect()]);
+        let mut chain = ScalarChain::new(&margins, InstructionSet::best());
+        chain.restart(&start, Stream::Forward(0), 2);
+        let mut counts = HashMap::new();
+        for _ in 0..100_000 {
+            unwatched(|watch| chain.trade(&[if first == 2 { [0, 1] } else { [1, 0] }], watch));
+            *counts.entry(chain.rows.ones(0).collect::<Vec<_>>()).or_default() += 1;
+        }
+        let exact = (0..70).flat_map(|a| (a + 1..70).map(move |b| (vec![a, b], 1.0 / 2415.0))).collect();
+        assert_distributed(&counts, &exact);
+    }
+}
+
+/// Adds the outcomes of one round among `rows`: a uniform pairing, then uniform deals.
+fn enumerate_round(state: &[u64], rows: &[usize], weight: f64, exact: &mut HashMap<Vec<u64>, f64>) {
+    let without =
+        |skip: &[usize]| -> Vec<_> { rows.iter().copied().filter(|row| !skip.contains(row)).collect() };
+    match rows {
+        [] => *exact.entry(state.to_vec()).or_default() += weight,
+        _ if rows.len() % 2 == 1 => {
+            rows.iter().for_each(|&rest| {
+                enumerate_round(state, &without(&[rest]), weight / rows.len() as f64, exact)
+            });
+        }
+        &[a, ref partners @ ..] => {
+            for &b in partners {
+                let outcomes = deals(state[a], state[b]);
+                for &deal in &outcomes {
+                    let mut next = state.to_vec();
+                    (next[a], next[b]) = deal;
+                    let weight = weight / (partners.len() * outcomes.len()) as f64;
+                    enumerate_round(&next, &without(&[a, b]), weight, exact);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn one_round_has_the_enumerated_probabilities() {
+    let lists = [vec![0, 1, 2], vec![0, 1], vec![1, 3], vec![2, 4], vec![0, 3, 4]];
+    for lists in [&lists[..], &lists[1..]] {
+        let (margins, start) = matrix(lists);
+        let mut exact = HashMap::new();
+        enumerate_round(&start.words, &Vec::from_iter(0..lists.len()), 1.0, &mut exact);
+        for mut chains in engines(&margins) {
+            let (mut schedule, mut counts) = (Schedule::new(&margins.groups, 3), HashMap::new());
+            for round in 0..40_000 {
+                chains.restart(&start, Stream::Forward(round), 3);
+                unwatched(|watch| chains.trade(schedule.global(round), watch));
+                // Lanes share the pairing, so only one of them is an independent sample.
+                *counts.entry(chains.states().swap_remove(round as usize % chains.width())).or_default() += 1;
+            }
+            assert_distributed(&counts, &exact);
+        }
+    }
+}
+
+/// Every matrix with the row sums `sizes` and the column sums `sums`.
+fn enumerate_matrices(sizes: &[u32], sums: &[u32]) -> Vec<Vec<Vec<i64>>> {
+    let Some((&size, sizes)) = sizes.split_first() else { return vec![vec![]] };
+    let mut matrices = Vec::new();
+    for mask in (0u32..1 << sums.len()).filter(|mask| mask.count_ones() == size) {
+        let left: Option<Vec<_>> =
+            (0..).zip(sums).map(|(item, sum)| sum.checked_sub(mask >> item & 1)).collect();
+        for mut matrix in left.map_or(vec![], |left| enumerate_matrices(sizes, &left)) {
+            matrix.push((0..sums.len() as i64).filter(|item| mask >> item & 1 == 1).collect());
+            matrices.push(matrix);
+        }
+    }
+    matrices
+}
+
+#[test]
+fn p_values_stay_valid_under_the_null_with_one_or_two_trades() {
+    let null = enumerate_matrices(&[2; 6], &[3, 3, 2, 2, 2]);
+    for trades in [1, 2] {
+        let results: Vec<_> = (0..)
+            .zip(&null)
+            .map(|(seed, lists)| {
+                run(lists, Test { draws: 39, trades, seed, statistic: None }, InstructionSet::best())
+            })
+            .collect();
+        let smallest = |rows: &[Outcome]| rows.iter().filter_map(|row| row.p_familywise).reduce(f64::min);
+        let p_values: [&dyn Fn(&[Outcome]) -> Option<f64>; 3] =
+            [&|rows| rows[0].p_value, &|rows| rows[1].p_value, &smallest];
+        for (p_value, level) in p_values.iter().flat_map(|p| [0.05, 0.2, 0.5].map(|level| (p, level))) {
+            let n = null.len() as f64;
+            let rate = results.iter().filter(|rows| p_value(rows).unwrap() <= level).count() as f64 / n;
+            assert!(rate <= level + 3.0 * (level * (1.0 - level) / n).sqrt(), "{rate} at level {level}");
+            assert!(level < 0.5 || rate > 0.05, "the test never rejects");
+        }
+    }
+}
+
+/// The data must be one of the possible draws. A schedule run forward both times fails this.
+#[test]
+fn the_hidden_matrix_lies_backward_along_the_schedule() {
+    let lists = [vec![0], vec![1], vec![2], vec![3], vec![4], vec![5], vec![6], vec![7]];
+    let (_, data) = matrix(&lists);
+    let isa = InstructionSet::best();
+    for seed in 0..200 {
+        let test = Test { draws: 1, trades: 2, seed, statistic: None };
+        let plan = unwatched(|watch| Plan::new(gather(&lists), test, AMPLE, isa, watch));
+        let mut chains = chains::fastest(&plan.margins, isa);
+        let mut schedule = Schedule::new(&plan.margins.groups, seed);
+        // Undoing eight coin flips returns to the data once in 256 runs, if the order is right.
+        let returns = (0..100).any(|block| {
+            chains.restart(&plan.hidden, Stream::Forward(block), seed);
+            (0..2).for_each(|round| unwatched(|watch| chains.trade(schedule.global(round), watch)));
+            chains.distances(&data).contains(&0)
+        });
+        assert!(returns, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_changed_margin_is_caught() {
+    let (margins, data) = matrix(&[vec![0, 1], vec![1, 2], vec![0, 2]]);
+    let (mut wrong_rows, mut wrong_columns) = (data.clone(), data);
+    wrong_rows.words = vec![0b111, 0b001, 0b110];
+    wrong_columns.words = vec![0b011, 0b011, 0b110];
+    for mut chains in engines(&margins) {
+        for wrong in [&wrong_rows, &wrong_columns] {
+            chains.restart(wrong, Stream::Backward, 0);
+            assert!(chains.measure(&mut |_, _, _| {}, &mut Watch::new(&mut || Ok(()))).is_err());
+        }
+    }
+}
+
+fn lists() -> impl Strategy<Value = Vec<Vec<i64>>> {
+    prop_oneof![2..=16i64, 17..150i64].prop_flat_map(|items| {
+        let list = prop::collection::btree_set(0..items, 0..=items.min(40) as usize / 2 + 1);
+        prop::collection::vec(
+            list.prop_map(|set| set.into_iter().map(|item| item * item - 9).collect()),
+            1..90,
+        )
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 40, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn instruction_sets_and_row_order_change_nothing(mut lists in lists(), seed: i64) {
+        let test = Test { draws: 70, trades: 3, seed, statistic: None };
+        let expected = run(&lists, test, InstructionSet::Portable);
+        lists.reverse();
+        for isa in InstructionSet::available() {
+            prop_assert_eq!(&run(&lists, test, isa), &expected);
+        }
+    }
+
+    #[test]
+    fn observed_statistics_follow_their_definitions(lists in lists()) {
+        let items = Vec::from_iter(lists.iter().flatten().copied().collect::<BTreeSet<_>>());
+        let both = |a, b| lists.iter().filter(|list| list.contains(&a) && list.contains(&b)).count() as f64;
+        let pairs: Vec<_> = items.iter().flat_map(|&a| items.iter().filter(move |&&b| a < b).map(move |&b| (a, b))).collect();
+        let total = |term: &dyn Fn(i64, i64) -> f64| pairs.iter().map(|&(a, b)| term(a, b)).sum::<f64>();
+        let ratio = |top: f64, bottom: f64| vec![(bottom > 0.0).then(|| top / bottom)];
+        for statistic in Statistic::ALL {
+            let expected = match statistic {
+                Statistic::MeanGap => ratio(total(&|a, b| both(a, b) * (b - a) as f64), total(&both)),
+                Statistic::Pair => pairs.iter().map(|&(a, b)| Some(both(a, b))).collect(),
+                Statistic::S2 => ratio(total(&|a, b| both(a, b).powi(2)), pairs.len() as f64),
+                Statistic::CScore => ratio(total(&|a, b| (both(a, a) - both(a, b)) * (both(b, b) - both(a, b))), pairs.len() as f64),
+            };
+            let test = Test { draws: 1, trades: 1, seed: 0, statistic: Some(statistic) };
+            let observed: Vec<_> = run(&lists, test, InstructionSet::best()).iter().map(|row| row.observed).collect();
+            prop_assert_eq!(observed, expected);
+        }
+    }
+}
