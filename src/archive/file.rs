@@ -44,6 +44,11 @@ impl FileEntry {
         ArchiveError::File { month, metric, path, problem: problem.into() }
     }
 
+    /// The file on disk: this one, or its tar.
+    pub fn source(&self) -> &str {
+        self.member.as_ref().map_or(&self.path, |(tar, _)| tar)
+    }
+
     /// Opens the file's bytes.
     pub fn open(&self, storage: &dyn Storage) -> Result<Slice> {
         self.bytes(storage).map_err(|problem| self.error(problem))

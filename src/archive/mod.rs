@@ -56,7 +56,7 @@ mod listing;
 mod nodes;
 pub mod pages;
 mod partition;
-mod rows;
+pub(crate) mod rows;
 mod sensor_file;
 pub mod tar;
 

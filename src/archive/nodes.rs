@@ -59,7 +59,7 @@ impl Nodes {
         self.table().by_id.clone()
     }
 
-    pub(super) fn id(&self, name: &[u8]) -> Result<u32, Problem> {
+    pub(crate) fn id(&self, name: &[u8]) -> Result<u32, Problem> {
         limits::check("bytes of node name", name.len() as u64, limits::NODE_NAME_BYTES)?;
         let name = str::from_utf8(name).map_err(|_| Problem::damaged("a node's name is not UTF-8"))?;
         let node = match self.node_type {

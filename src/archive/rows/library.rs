@@ -9,6 +9,7 @@ use crate::archive::{Problem, contain_panic};
 /// A column's values in their physical type.
 #[derive(Clone, Copy)]
 pub enum Cells<'a> {
+    Bool(&'a [bool]),
     Int32(&'a [i32]),
     Int64(&'a [i64]),
     Int96(&'a [Int96]),
@@ -35,7 +36,7 @@ pub fn open(reader: ColumnReader) -> Result<Box<dyn LibraryColumn>, Problem> {
         ColumnReader::FixedLenByteArrayColumnReader(reader) => {
             Typed::boxed(reader, |cells| Cells::Fixed(cells))
         }
-        ColumnReader::BoolColumnReader(_) => return Err(unexpected_type()),
+        ColumnReader::BoolColumnReader(reader) => Typed::boxed(reader, |cells| Cells::Bool(cells)),
     })
 }
 

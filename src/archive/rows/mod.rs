@@ -1,9 +1,9 @@
 //! Turns a sensor's row groups into batches of samples.
 
-mod column;
-mod library;
+pub(crate) mod column;
+pub(crate) mod library;
 mod names;
-mod numbers;
+pub(crate) mod numbers;
 
 use std::ops::Range;
 use std::sync::Arc;

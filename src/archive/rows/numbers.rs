@@ -69,7 +69,7 @@ impl Numbers {
             Cells::Bytes(values) => {
                 values.iter().try_for_each(|value| parse(value.data()).map(|value| floats.push(value)))?
             }
-            Cells::Int96(_) => return Err(unexpected_type()),
+            Cells::Bool(_) | Cells::Int96(_) => return Err(unexpected_type()),
         }
         if decimal {
             let scale = 10_f64.powi(column.type_scale());

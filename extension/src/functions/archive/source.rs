@@ -8,7 +8,7 @@ use crate::ffi::{Arguments, Chunk, Column, Context, Filters, Literal, Signature}
 
 const ON_INCOMPLETE: [(&str, OnIncomplete); 3] =
     [("error", OnIncomplete::Error), ("skip", OnIncomplete::Skip), ("allow", OnIncomplete::Allow)];
-const NODE_TYPES: [(&str, NodeType); 3] =
+pub const NODE_TYPES: [(&str, NodeType); 3] =
     [("INTEGER", NodeType::Integer), ("BIGINT", NodeType::Bigint), ("VARCHAR", NodeType::Varchar)];
 
 /// Adds the parameters that [`Source::bind`] reads, other than `path`.
