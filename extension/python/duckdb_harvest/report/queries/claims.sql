@@ -1,0 +1,2 @@
+-- One row a published figure.
+SELECT claim, published, computed, tolerance, status, note FROM claims;

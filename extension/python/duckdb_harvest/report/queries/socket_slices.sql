@@ -1,0 +1,18 @@
+-- One row a socket, with the state of each slice. None if no socket has a map.
+WITH slices AS (
+    SELECT rack, node, socket, slice,
+        CASE
+            WHEN count(disabled) FILTER (disabled) = count(*) THEN 'disabled'
+            WHEN bool_or(disabled) AND NOT bool_and(disabled) THEN 'partly disabled'
+            WHEN count(disabled) < count(*) THEN 'unknown'
+            ELSE 'active'
+        END AS state
+    FROM map_cores
+    GROUP BY ALL
+)
+SELECT rack, lot, slices.node::VARCHAR AS node, socket, list(state ORDER BY slice) AS slices
+FROM slices
+LEFT JOIN lots USING (rack)
+WHERE EXISTS (FROM maps WHERE pattern IS NOT NULL)
+GROUP BY rack, lot, slices.node, socket
+ORDER BY rack, slices.node, socket;
