@@ -1,0 +1,5 @@
+-- Your fleet and settings. This is read after sql/parameters.sql, with sql/ as the working directory.
+-- Without a change, the fleet is Marconi100. For example:
+--
+-- SET VARIABLE node_type = 'VARCHAR';
+-- SET VARIABLE seed = 1;

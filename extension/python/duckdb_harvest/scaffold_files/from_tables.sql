@@ -1,0 +1,4 @@
+-- Analyses the count tables under $data.
+.read setup.sql
+SET VARIABLE tables = $data;
+.read run.sql
