@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from duckdb_harvest import locations, pipeline
+from duckdb_harvest import locations, pipeline, scaffold
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell, load_statement, read_fleet
 
@@ -52,6 +52,10 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", "analyse a fleet, and write results.duckdb, its Parquet copies and report.html")
     _add_input(run)
     run.set_defaults(action=lambda given: pipeline.run(_shell(given), given.data, given.out))
+
+    init = command("init", "write the scripts and the extension as a repository that runs in the bare shell")
+    init.add_argument("folder", type=Path, metavar="DIR")
+    init.set_defaults(action=lambda given: scaffold.init(given.folder))
 
     command("shell", "open the DuckDB shell with the extension loaded; further arguments go to it")
     return parser

@@ -13,6 +13,9 @@ DATABASE = "results.duckdb"
 
 def run(shell: Shell, data: Path, out: Path) -> None:
     """Analyse `data`, and replace the results in `out`."""
+    # Its libraries take a third of a second to import, which `harvest shell` should not pay.
+    from duckdb_harvest.report import write_report
+
     data, out = data.resolve(), out.resolve()
     if not data.exists():
         raise HarvestError(
@@ -25,7 +28,9 @@ def run(shell: Shell, data: Path, out: Path) -> None:
             shell.run("run.sql", ".mode trash", export, data=data, tables=tables, database=staging / DATABASE)
             for script in (staging / "parquet").glob("*.sql"):
                 script.unlink()
-    print(f"Wrote {out / DATABASE}", flush=True)
+            print("Drawing the report", flush=True)
+            write_report(staging / DATABASE)
+    print(f"Wrote {out / DATABASE} and {out / 'report.html'}", flush=True)
 
 
 def _count_tables(shell: Shell, data: Path, out: Path) -> Path:
