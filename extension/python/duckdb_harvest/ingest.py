@@ -1,0 +1,118 @@
+"""From a raw archive to count tables. The scripts in sql/ingest/ do the work; this loops over months."""
+
+import dataclasses
+import hashlib
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from duckdb_harvest import cluster, locations
+from duckdb_harvest.errors import HarvestError
+from duckdb_harvest.ingest_store import Store
+from duckdb_harvest.shell import Shell, literal
+
+MONTH_FOLDER = re.compile(r"year_month=.*")
+# Compressed forms count, so that the extension can say how to unpack them.
+TAR = re.compile(r"[^._].*\.(tar(\.\w+)?|t[gx]z|tzst|tbz2)|(\d\d)+-\d\d\.zip", re.IGNORECASE)
+SKIP_HINT = "Repair the input, or pass --set on_incomplete=skip to leave out months that are not whole."
+
+
+def is_archive(data: Path) -> bool:
+    """Whether `data` is a tar, a month folder, or a folder of those that is no folder of count tables."""
+    if not data.is_dir():
+        return bool(TAR.fullmatch(data.name))
+    if (data / "daily").is_dir():
+        return False
+    return (
+        any(MONTH_FOLDER.fullmatch(part) for part in data.parts)
+        or any(MONTH_FOLDER.fullmatch(path.name) or TAR.fullmatch(path.name) for path in data.iterdir())
+        or any(data.glob("*[0-9]-[0-9][0-9]/year_month=*"))
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class Outcome:
+    """What reading one month gave."""
+
+    month: str
+    folder: Path | None = None
+    """Where its tables wait to be moved into the store."""
+    status: str = "refused"
+    reason: str | None = None
+
+
+def update_store(shell: Shell, data: Path, out: Path, scheduler: str | None = None) -> Path:
+    """Make `out`/store hold the months of `data` and no others, and return it. Hold `locked(out)`."""
+    scripts = _scripts_digest()
+    inputs = {
+        row.pop("year_month"): {**row, "scripts": scripts}
+        for row in shell.rows("ingest/month_inputs.sql", "FROM month_inputs", data=data)
+    }
+    with Store(out / "store") as store:
+        outcomes = [
+            Outcome(month, None, record["status"], record["reason"])
+            for month, record in store.records().items()
+            if month in inputs and _is_current(record, inputs[month])
+        ]
+        kept = {outcome.month for outcome in outcomes}
+        stale = [month for month in inputs if month not in kept]
+        print(f"Months in the archive: {len(inputs)}, of which {len(stale)} to read", flush=True)
+        read = partial(read_month, shell, data, store.work, scripts)
+        for done, outcome in enumerate(_each_month(read, stale, scheduler), 1):
+            if outcome.folder is not None:
+                record = {"inputs": inputs[outcome.month], "status": outcome.status, "reason": outcome.reason}
+                store.put(outcome.month, outcome.folder, record)
+                kept.add(outcome.month)
+            outcomes.append(outcome)
+            print(f"Read {outcome.month} ({done} of {len(stale)}): {outcome.status}", flush=True)
+        store.keep_only(kept)
+    _report(sorted(outcomes, key=lambda outcome: outcome.month))
+    return store.folder
+
+
+def read_month(
+    shell: Shell, data: Path, work: Path, scripts: str, month: str, settings: Sequence[str] = ()
+) -> Outcome:
+    """Derive a month's tables in a new folder under `work`, so that a second attempt never meets a first."""
+    if not work.is_dir():
+        raise HarvestError(f"a worker cannot see {work}; put DATA and --out on a file system that all share")
+    if _scripts_digest() != scripts:
+        raise HarvestError("a worker has other scripts than this command; install the same release on all")
+    folder = Path(tempfile.mkdtemp(dir=work))
+    steps = (*settings, f"SET temp_directory = {literal(folder / 'spill')}", "ingest/month.sql")
+    try:
+        [row] = shell.rows(*steps, "FROM month_months", data=data, month=month, tables=folder)
+    except HarvestError as error:
+        return Outcome(month, reason=str(error))
+    return Outcome(month, folder, row["status"], row["reason"])
+
+
+def _each_month(read: Callable[..., Outcome], months: list[str], scheduler: str | None) -> Iterator[Outcome]:
+    return map(read, months) if scheduler is None else cluster.each(scheduler, read, months)
+
+
+def _is_current(record: dict[str, Any], inputs: dict[str, Any]) -> bool:
+    # A complete month is the same whatever is to become of an incomplete one.
+    same = {"on_incomplete": inputs["on_incomplete"]} if record["status"] == "complete" else {}
+    return bool({**record["inputs"], **same} == inputs)
+
+
+def _scripts_digest() -> str:
+    scripts = sorted((locations.scripts() / "ingest").glob("*.sql"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in scripts)).hexdigest()
+
+
+def _report(outcomes: list[Outcome]) -> None:
+    refused = [outcome for outcome in outcomes if outcome.status == "refused"]
+    if refused:
+        months = ", ".join(outcome.month for outcome in refused)
+        reasons = dict.fromkeys(str(outcome.reason) for outcome in refused)
+        raise HarvestError("\n".join([f"could not read {months}", *reasons, SKIP_HINT]))
+    for outcome in outcomes:
+        if outcome.status != "complete":
+            print(f"Month {outcome.month} is {outcome.status}. {outcome.reason}", flush=True)
+    if all(outcome.status == "skipped" for outcome in outcomes):
+        raise HarvestError("every month was skipped, so there is nothing to analyse")
