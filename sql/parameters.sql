@@ -8,6 +8,7 @@ SET VARIABLE on_incomplete = 'error';   -- or 'skip' or 'allow': what to do with
 SET VARIABLE draws = 100000;            -- of the curveball null
 SET VARIABLE trades = 40;
 
+.read ingest/parameters.sql
 .read lots/parameters.sql
 .read maps/parameters.sql
 .read lifecycle/parameters.sql

@@ -3,6 +3,7 @@
 
 .read publish/open.sql
 .read inputs/run.sql
+.read ingest/archive_months.sql
 .read maps/run.sql
 .read lots/run.sql
 .read lifecycle/run.sql

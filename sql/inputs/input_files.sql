@@ -2,7 +2,7 @@
 CREATE OR REPLACE TEMP TABLE input_files AS
 SELECT parse_path(file)[-2] AS folder, file
 FROM glob(regexp_replace($tables, '([*?\[])', '[\1]', 'g') || '/*/*')
-WHERE folder IN ('daily', 'os_all', 'cov_all', 'power_all', 'thermal', 'configured_cpus')
+WHERE folder IN ('daily', 'os_all', 'cov_all', 'power_all', 'thermal', 'configured_cpus', 'months')
     AND regexp_matches(parse_filename(file), '(?i)^[^._].*\.(parquet|csv|tsv)$');
 
 SET VARIABLE input_files = (

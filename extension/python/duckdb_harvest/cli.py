@@ -51,7 +51,8 @@ def _parser() -> argparse.ArgumentParser:
 
     run = command("run", "analyse a fleet, and write results.duckdb, its Parquet copies and report.html")
     _add_input(run)
-    run.set_defaults(action=lambda given: pipeline.run(_shell(given), given.data, given.out))
+    run.add_argument("--scheduler", metavar="ADDRESS", help="send an archive's months to this Dask scheduler")
+    run.set_defaults(action=lambda given: pipeline.run(_shell(given), given.data, given.out, given.scheduler))
 
     init = command("init", "write the scripts and the extension as a repository that runs in the bare shell")
     init.add_argument("folder", type=Path, metavar="DIR")

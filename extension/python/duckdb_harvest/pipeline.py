@@ -4,14 +4,14 @@ import dataclasses
 import shutil
 from pathlib import Path
 
-from duckdb_harvest import locations, output
+from duckdb_harvest import ingest, locations, output
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell, literal
 
 DATABASE = "results.duckdb"
 
 
-def run(shell: Shell, data: Path, out: Path) -> None:
+def run(shell: Shell, data: Path, out: Path, scheduler: str | None = None) -> None:
     """Analyse `data`, and replace the results in `out`."""
     # Its libraries take a third of a second to import, which `harvest shell` should not pay.
     from duckdb_harvest.report import write_report
@@ -22,7 +22,7 @@ def run(shell: Shell, data: Path, out: Path) -> None:
             f"{data} does not exist; name a raw archive, a folder of count tables or a file of readings"
         )
     with output.locked(out):
-        tables = _count_tables(shell, data, out)
+        tables = _count_tables(shell, data, out, scheduler)
         with output.staged(out) as staging:
             export = f"EXPORT DATABASE results TO {literal(staging / 'parquet')} (FORMAT parquet)"
             shell.run("run.sql", ".mode trash", export, data=data, tables=tables, database=staging / DATABASE)
@@ -33,8 +33,12 @@ def run(shell: Shell, data: Path, out: Path) -> None:
     print(f"Wrote {out / DATABASE} and {out / 'report.html'}", flush=True)
 
 
-def _count_tables(shell: Shell, data: Path, out: Path) -> Path:
+def _count_tables(shell: Shell, data: Path, out: Path, scheduler: str | None) -> Path:
     """The folder of count tables: `data` itself, or what we derive from it under `out`."""
+    if ingest.is_archive(data):
+        return ingest.update_store(shell, data, out, scheduler)
+    if scheduler is not None:
+        print("Only the months of a raw archive go to a cluster, so this input is analysed here", flush=True)
     return data
 
 
