@@ -4,12 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::MAX_CORES;
 
-const WORDS: usize = MAX_CORES as usize / 64;
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct CoreSet([u64; WORDS]);
+pub struct CoreSet([u64; CoreSet::WORDS]);
 
 impl CoreSet {
+    pub(super) const WORDS: usize = MAX_CORES as usize / 64;
+
+    /// The set whose positions from `64 * index` on are `bits`.
+    pub(super) fn from_word(index: usize, bits: u64) -> Self {
+        Self(std::array::from_fn(|word| if word == index { bits } else { 0 }))
+    }
+
     /// The positions below `count`.
     pub fn first(count: u16) -> Self {
         Self(std::array::from_fn(|word| match usize::from(count).saturating_sub(word * 64) {
@@ -18,12 +23,8 @@ impl CoreSet {
         }))
     }
 
-    /// False if the core was there already.
-    #[inline]
-    pub fn insert(&mut self, core: u8) -> bool {
-        let is_new = !self.contains(core);
+    pub fn insert(&mut self, core: u8) {
         self.0[usize::from(core / 64)] |= 1 << (core % 64);
-        is_new
     }
 
     #[inline]

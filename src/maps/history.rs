@@ -1,10 +1,14 @@
-//! One socket's counts, folded into a few words a day.
+//! One socket's counts, folded into three words a day.
+//!
+//! The fold is bound by memory traffic, so cores are kept in bands of 64 and a band that no core
+//! falls in costs nothing. Most dies need one.
 
 use anyhow::{Result, bail};
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::CoreSet;
+use super::band::{Band, Tally};
 
 /// One core's samples on one day.
 #[derive(Clone, Copy)]
@@ -19,64 +23,37 @@ pub struct Count {
     pub complete: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub struct Day {
-    pub day: i32,
     pub reporting: CoreSet,
-    pub full_cores: u16,
-    pub fewest_samples: u32,
-    pub most_samples: u32,
-    pub complete: bool,
+    pub tally: Tally,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
-    /// Ascending.
-    days: Vec<Day>,
+    bands: [Band; CoreSet::WORDS],
     /// Positions that the source says it never records.
     pub unobserved: CoreSet,
     /// The earliest day and core that came twice.
     repeated: Option<(i32, u8)>,
-    #[serde(skip)]
-    cursor: Cursor,
-}
-
-/// Where the last count went. The next one is seldom far from it.
-#[derive(Default)]
-struct Cursor {
-    day: i32,
-    index: usize,
 }
 
 impl History {
     #[inline]
-    pub fn add(&mut self, count: Count) {
+    pub fn add(&mut self, Count { core, day, samples, full, complete }: Count) {
         // A row that counts nothing is a silent core, just as no row is.
-        if count.samples == 0 {
+        if samples == 0 {
             return;
         }
-        let day = self.day_mut(count.day);
-        day.full_cores = day.full_cores.saturating_add(count.full.into());
-        day.fewest_samples = day.fewest_samples.min(count.samples);
-        day.most_samples = day.most_samples.max(count.samples);
-        day.complete &= count.complete;
-        if !day.reporting.insert(count.core) {
-            self.note_repeat((count.day, count.core));
-        }
+        let tally =
+            Tally { day, fewest_samples: samples, most_samples: samples, full_cores: full.into(), complete };
+        self.add_to_band(usize::from(core / 64), 1 << (core % 64), tally);
     }
 
     pub fn merge(&mut self, other: &Self) {
-        for theirs in &other.days {
-            let ours = self.day_mut(theirs.day);
-            let repeated = ours.reporting.intersection(theirs.reporting).iter().next();
-            ours.reporting = ours.reporting.union(theirs.reporting);
-            ours.full_cores = ours.full_cores.saturating_add(theirs.full_cores);
-            ours.fewest_samples = ours.fewest_samples.min(theirs.fewest_samples);
-            ours.most_samples = ours.most_samples.max(theirs.most_samples);
-            ours.complete &= theirs.complete;
-            if let Some(core) = repeated {
-                self.note_repeat((theirs.day, core));
-            }
+        for (index, band) in other.bands.iter().enumerate() {
+            self.bands[index].make_room_for(band);
+            band.days().iter().for_each(|(cores, tally)| self.add_to_band(index, *cores, *tally));
         }
         self.unobserved = self.unobserved.union(other.unobserved);
         if let Some(repeat) = other.repeated {
@@ -85,59 +62,54 @@ impl History {
     }
 
     /// The days, ascending. Two rows for one core and day may be halves or copies, so they are refused.
-    pub fn days(&self) -> Result<&[Day]> {
-        let Some((day, core)) = self.repeated else { return Ok(&self.days) };
-        let date =
-            NaiveDate::from_epoch_days(day).map_or_else(|| format!("day {day}"), |date| date.to_string());
-        bail!(
-            "core {core} has more than one row on {date}; sum the rows if they are parts, or drop the copies"
-        )
+    pub fn days(&self) -> Result<Vec<Day>> {
+        if let Some((day, core)) = self.repeated {
+            let date =
+                NaiveDate::from_epoch_days(day).map_or_else(|| format!("day {day}"), |date| date.to_string());
+            bail!(
+                "core {core} has more than one row on {date}; sum the rows if they are parts, or drop the copies"
+            );
+        }
+        let mut days: Vec<_> = self.parts_of_days().collect();
+        days.sort_by_key(|part| part.tally.day);
+        days.dedup_by(|part, day| {
+            let is_same_day = part.tally.day == day.tally.day;
+            if is_same_day {
+                day.reporting = day.reporting.union(part.reporting);
+                day.tally.absorb(part.tally);
+            }
+            is_same_day
+        });
+        Ok(days)
     }
 
     /// Every core with a sample.
     pub fn ever_reporting(&self) -> CoreSet {
-        self.days.iter().fold(CoreSet::default(), |cores, day| cores.union(day.reporting))
+        self.parts_of_days().fold(CoreSet::default(), |cores, part| cores.union(part.reporting))
     }
 
     pub fn is_complete(&self) -> bool {
-        self.days.iter().all(|day| day.complete)
+        self.parts_of_days().all(|part| part.tally.complete)
+    }
+
+    fn parts_of_days(&self) -> impl Iterator<Item = Day> {
+        self.bands.iter().enumerate().flat_map(|(index, band)| {
+            band.days()
+                .iter()
+                .map(move |&(cores, tally)| Day { reporting: CoreSet::from_word(index, cores), tally })
+        })
+    }
+
+    #[inline]
+    fn add_to_band(&mut self, index: usize, cores: u64, tally: Tally) {
+        let repeated = self.bands[index].add(cores, tally);
+        if repeated != 0 {
+            self.note_repeat((tally.day, (index * 64) as u8 + repeated.trailing_zeros() as u8));
+        }
     }
 
     #[cold]
     fn note_repeat(&mut self, repeat: (i32, u8)) {
         self.repeated = Some(self.repeated.map_or(repeat, |earlier| earlier.min(repeat)));
-    }
-
-    #[inline]
-    fn day_mut(&mut self, day: i32) -> &mut Day {
-        // Where the day is if none is missing between it and the last one, which needs no search.
-        let guess = self.cursor.index.wrapping_add_signed(day as isize - self.cursor.day as isize);
-        let is_right = self.days.get(guess).is_some_and(|known| known.day == day);
-        self.cursor = Cursor { day, index: if is_right { guess } else { self.find_or_insert(day) } };
-        &mut self.days[self.cursor.index]
-    }
-
-    fn find_or_insert(&mut self, day: i32) -> usize {
-        // Days are distinct, so it lies no more places from the cursor than days.
-        let reach = day.abs_diff(self.cursor.day) as usize;
-        let start = self.cursor.index.saturating_sub(reach);
-        let near = &self.days[start..self.days.len().min(self.cursor.index + reach)];
-        let index = start + near.partition_point(|known| known.day < day);
-        if self.days.get(index).is_none_or(|known| known.day != day) {
-            // A fleet of a million sockets with a day each should not pay for four.
-            if self.days.is_empty() {
-                self.days.reserve_exact(1);
-            }
-            let silent = Day {
-                day,
-                reporting: CoreSet::default(),
-                full_cores: 0,
-                fewest_samples: u32::MAX,
-                most_samples: 0,
-                complete: true,
-            };
-            self.days.insert(index, silent);
-        }
-        index
     }
 }

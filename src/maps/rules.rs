@@ -85,7 +85,7 @@ pub fn map_of_history(history: &History, shape: &Shape, rule: Rule) -> Result<Ve
     let shape = &shape.for_history(history)?;
     let mut verdict = match rule {
         Rule::Any => from_any_sample(history.ever_reporting(), shape),
-        _ => from_clean_days(history.days()?, shape, rule),
+        _ => from_clean_days(&history.days()?, shape, rule),
     };
     if !history.is_complete() {
         let caveat = "incomplete month: a missing metric would read as a disabled core";
@@ -146,11 +146,11 @@ fn why_none_is_clean(days: &[Day], shape: &Shape) -> String {
             format!("no clean day: {cores} cores report, but active is {}", shape.active)
         }
         Flaw::Oversampled => {
-            let samples = flawed().map(|day| day.most_samples).max().unwrap_or_default();
+            let samples = flawed().map(|day| day.tally.most_samples).max().unwrap_or_default();
             format!("no clean day: up to {samples} samples a day, but samples_per_day is {expected}")
         }
         Flaw::Undersampled => {
-            let samples = flawed().map(|day| day.fewest_samples).max().unwrap_or_default();
+            let samples = flawed().map(|day| day.tally.fewest_samples).max().unwrap_or_default();
             format!("no clean day: at best {samples} samples a day, and samples_per_day is {expected}")
         }
     }

@@ -50,9 +50,9 @@ impl Shape {
             Some(Flaw::TooManyCores)
         } else if reporting + self.unobserved.without(day.reporting).count() < self.active {
             Some(Flaw::TooFewCores)
-        } else if day.most_samples > self.samples_per_day {
+        } else if day.tally.most_samples > self.samples_per_day {
             Some(Flaw::Oversampled)
-        } else if day.full_cores < reporting {
+        } else if day.tally.full_cores < reporting {
             Some(Flaw::Undersampled)
         } else {
             None

@@ -110,8 +110,10 @@ unsafe extern "C" fn update<T: Aggregate>(
             })
             .collect::<Result<Vec<_>>>()?;
         let array = call!(duckdb_v2_aggregate_function_update_get_states(info) -> _)?;
-        for (row, state) in states::<T>(array, rows).enumerate() {
-            if let Some(arguments) = T::Arguments::read(&columns, row)? {
+        for (state, arguments) in
+            states::<T>(array, rows).zip(T::Arguments::read_all(&columns, rows as usize)?)
+        {
+            if let Some(arguments) = arguments {
                 // SAFETY: the state is initialised, and this thread's alone.
                 unsafe { &mut *state }.update(arguments)?;
             }

@@ -123,6 +123,7 @@ impl<T: SqlType> SqlType for Vec<T> {
 }
 
 impl<T: FromSql> FromSql for Vec<T> {
+    #[inline]
     fn read(column: &Input, row: usize) -> Result<Option<Self>> {
         let Some(entry) = column.get::<sys::duckdb_v2_list_entry>(row) else { return Ok(None) };
         let mut list = Vec::with_capacity(entry.length as usize);
@@ -208,6 +209,17 @@ pub trait Row: Sized {
 
     /// `None` if an argument that is no `Option` is NULL.
     fn read(columns: &[Input], row: usize) -> Result<Option<Self>>;
+
+    /// Every row, converted a column at a time. It is the faster way, but holds all the values at once.
+    fn read_all(columns: &[Input], rows: usize) -> Result<impl Iterator<Item = Option<Self>>>;
+}
+
+fn read_column<T: FromSql>(column: &Input, rows: usize) -> Result<std::vec::IntoIter<Option<T>>> {
+    let mut values = Vec::with_capacity(rows);
+    for row in 0..rows {
+        values.push(T::read(column, row)?);
+    }
+    Ok(values.into_iter())
 }
 
 macro_rules! rows {
@@ -225,6 +237,17 @@ macro_rules! rows {
                 let Some($first) = $first::read($first, row)? else { return Ok(None) };
                 $(let Some($rest) = $rest::read($rest, row)? else { return Ok(None) };)*
                 Ok(Some(($first, $($rest,)*)))
+            }
+
+            #[inline]
+            #[allow(non_snake_case, reason = "the type parameters name the values too")]
+            fn read_all(columns: &[Input], rows: usize) -> Result<impl Iterator<Item = Option<Self>>> {
+                let [$first, $($rest),*] = columns else { anyhow::bail!("the arguments do not fit the signature") };
+                $(let mut $rest = read_column::<$rest>($rest, rows)?;)*
+                Ok(read_column::<$first>($first, rows)?.map(move |$first| {
+                    $(let $rest = $rest.next().flatten();)*
+                    Some(($first?, $($rest?,)*))
+                }))
             }
         }
         rows!($($rest)*);

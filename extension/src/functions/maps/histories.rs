@@ -17,6 +17,8 @@ pub fn register(registry: &Registry) -> Result<()> {
         &Signature::internal("_harvest_counts", "").required(&["source"]),
         include_str!("counts.sql"),
     )?;
+    let whole = Signature::internal("_harvest_whole_number", "").required(&["number"]);
+    registry.scalar_macro(&whole, include_str!("whole_number.sql"))?;
     let socket_name = Signature::internal("_harvest_socket_name", "").required(&["caller", "node", "socket"]);
     registry.scalar_macro(&socket_name, include_str!("socket_name.sql"))?;
     let parameters = ["source", "threshold", "samples_per_day", "by_day"];
@@ -58,8 +60,7 @@ pub fn unpack(folded: &Blob) -> Result<History> {
 
 impl Aggregate for Folded {
     const SERVES: &str = "_harvest_history";
-    /// Numbers come as doubles, because a cast to an integer would round a wrong one into a right one.
-    type Arguments = (Option<f64>, Option<i64>, Option<f64>, f64, bool, Option<Vec<i32>>);
+    type Arguments = (Option<i32>, Option<i64>, Option<i32>, i32, bool, Option<Vec<i32>>);
     type Result = Blob;
 
     #[inline]
@@ -67,11 +68,11 @@ impl Aggregate for Folded {
         for position in unobserved.into_iter().flatten().filter_map(|position| u8::try_from(position).ok()) {
             self.history.unobserved.insert(position);
         }
-        let core = core.filter(|core| f64::from(*core as u8) == *core).ok_or(BadColumn::Core);
-        let n = n.filter(|n| f64::from(*n as u32) == *n).ok_or(BadColumn::Samples);
+        let core = core.and_then(|core| u8::try_from(core).ok()).ok_or(BadColumn::Core);
+        let n = n.filter(|n| *n >= 0).ok_or(BadColumn::Samples);
         match (core, micros.ok_or(BadColumn::Day), n) {
             (Ok(core), Ok(micros), Ok(n)) => self.history.add(Count {
-                core: core as u8,
+                core,
                 day: micros.div_euclid(MICROS_PER_DAY) as i32,
                 samples: n as u32,
                 full: n > enough,

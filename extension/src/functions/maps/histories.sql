@@ -3,11 +3,11 @@ SELECT
     node,
     socket,
     _harvest_history(
-        TRY_CAST(core AS DOUBLE),
+        _harvest_whole_number(core),
         CASE WHEN by_day THEN _harvest_utc_micros(day) ELSE 0 END,
-        TRY_CAST(n AS DOUBLE),
-        -- Without the slack, 0.95 × 4320 could fall just short of 4104 and let it pass.
-        threshold::DOUBLE * samples_per_day::DOUBLE + 1e-9,
+        _harvest_whole_number(n),
+        -- Without the slack, 0.57 × 100 falls just short of 57 and lets it pass.
+        floor(threshold::DOUBLE * samples_per_day::DOUBLE + 1e-9)::INTEGER,
         complete::BOOLEAN IS NOT false,
         unobserved::INTEGER[]
     ) AS history

@@ -62,7 +62,7 @@ impl Options {
             cores,
             active: arguments.integer("active", 1..=MAX_CORES)?,
             slice_cores,
-            samples_per_day: arguments.integer("samples_per_day", 1..=u32::MAX)?,
+            samples_per_day: arguments.integer("samples_per_day", 1..=i32::MAX as u32)?,
             unobserved: unobserved.into_iter().map(|core| core as u8).collect::<CoreSet>(),
         };
         // The bare rule has no use for `active`, so a small die need not set it.

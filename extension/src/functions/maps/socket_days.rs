@@ -46,15 +46,15 @@ fn days(_: &Context, (options, socket, history): (Blob, String, Blob)) -> Result
     Options::for_socket(&options, &socket, |Options { shape, .. }| {
         let history = histories::unpack(&history)?;
         let shape = shape.for_history(&history)?;
-        let rows = history.days()?.iter().map(|day| DayRow {
-            day: Date(day.day),
+        let rows = history.days()?.into_iter().map(|day| DayRow {
+            day: Date(day.tally.day),
             n_cores: day.reporting.count().into(),
-            n_full: day.full_cores.into(),
-            min_n: day.fewest_samples.into(),
-            max_n: day.most_samples.into(),
+            n_full: day.tally.full_cores.into(),
+            min_n: day.tally.fewest_samples.into(),
+            max_n: day.tally.most_samples.into(),
             pattern: shape.map(day.reporting).pattern(),
-            reason: shape.flaw(day).map(Flaw::name).map(str::to_owned),
-            complete: day.complete,
+            reason: shape.flaw(&day).map(Flaw::name).map(str::to_owned),
+            complete: day.tally.complete,
         });
         Ok(rows.collect())
     })
