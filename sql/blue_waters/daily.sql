@@ -1,0 +1,3 @@
+-- One row a CPU and UTC day with a valid count.
+COPY (SELECT node, 0 AS socket, cpu AS core, day, n FROM counter_days WHERE status = 'ok' ORDER BY ALL)
+TO ($tables || '/daily/daily.parquet');

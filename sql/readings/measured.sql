@@ -1,0 +1,28 @@
+-- One row: the parameters that the readings themselves settle.
+CREATE OR REPLACE TEMP TABLE measured AS
+WITH fullest AS (
+    SELECT node, socket, core FROM daily GROUP BY ALL ORDER BY sum(n) DESC, node, socket, core LIMIT 16
+),
+gaps AS (
+    SELECT epoch(timestamp) - lag(epoch(timestamp)) OVER (PARTITION BY node, socket, core ORDER BY timestamp) AS seconds
+    FROM read_parquet($tables || '/readings.parquet') SEMI JOIN fullest USING (node, socket, core)
+),
+cadence AS (
+    -- Collectors jitter, but nobody asks for 15.002 s.
+    SELECT quantile_disc(seconds, 0.5) AS usual, CASE WHEN usual >= 1 THEN round(usual) ELSE round(usual, 3) END AS seconds FROM gaps
+),
+unrecorded AS (
+    SELECT list(DISTINCT {'socket': socket, 'cores': unobserved} ORDER BY {'socket': socket, 'cores': unobserved}) AS by_socket FROM daily
+)
+SELECT
+    CASE
+        WHEN by_socket IS NULL THEN error('harvest: no core has a single reading, so every core is unknown; was the host off?')
+        WHEN cadence.seconds = 0 THEN error(
+            'harvest: most readings share their node, sensor and time with another; '
+            || 'remove the repeated rows, or name the column that tells nodes apart with --set node_column=NAME'
+        )
+        ELSE ceil(86400 / coalesce(cadence.seconds, 86400))::INTEGER
+    END AS samples_per_day,
+    list_sort(list_reduce([entry.cores FOR entry IN by_socket], lambda a, b: list_intersect(a, b))) AS unobserved,
+    array_to_string([format('socket {}: {}', entry.socket, entry.cores) FOR entry IN by_socket IF entry.cores <> []], '; ') AS unrecorded
+FROM cadence, unrecorded;

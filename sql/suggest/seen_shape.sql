@@ -1,0 +1,34 @@
+-- One row: the shape that most socket-days have.
+CREATE OR REPLACE TEMP TABLE seen_shape AS
+WITH by_slice_size AS (
+    SELECT size, days, reporting, unrecorded, size * len(list_distinct([core // size FOR core IN reporting])) AS spanned,
+        -- An unrecorded position may be the missing partner.
+        spanned = len(reporting) + len([
+            core FOR core IN unrecorded
+            IF NOT list_contains(reporting, core) AND list_contains([other // size FOR other IN reporting], core // size)
+        ]) AS is_whole
+    FROM seen_patterns, (VALUES (1), (2), (4)) AS sizes(size)
+),
+pairing AS (
+    -- A few dies have whole groups of four by chance.
+    SELECT size AS slice_cores FROM by_slice_size GROUP BY size
+    HAVING sum(days) FILTER (is_whole) >= 0.9 * sum(days) AND (size < 4 OR count(DISTINCT reporting) >= 8)
+    ORDER BY size DESC LIMIT 1
+),
+core_counts AS (
+    SELECT spanned, sum(days) AS days, max(len(unrecorded)) AS hidden FROM by_slice_size JOIN pairing ON size = slice_cores GROUP BY spanned
+),
+usual_count AS (FROM core_counts ORDER BY days DESC, spanned DESC LIMIT 1),
+active AS (
+    -- Most dies may have an active core on an unrecorded position, and then show one too few.
+    SELECT max(core_counts.spanned) AS active FROM core_counts, usual_count
+    WHERE core_counts.spanned <= usual_count.spanned + usual_count.hidden AND core_counts.days >= 0.02 * usual_count.days
+),
+cadence AS (SELECT samples FROM seen_patterns GROUP BY samples ORDER BY sum(days) DESC, samples DESC LIMIT 1),
+extent AS (
+    SELECT max(socket) + 1 AS sockets, max(reporting[-1]) + 1 AS positions, bool_and(reporting[-1] + 1 = len(reporting)) AS is_gapless
+    FROM seen_patterns
+)
+SELECT sockets, (ceil(positions / slice_cores) * slice_cores)::INTEGER AS cores, active, slice_cores, is_gapless,
+    coalesce(getvariable('measured_samples_per_day'), samples)::INTEGER AS samples_per_day
+FROM extent, pairing, active, cadence;
