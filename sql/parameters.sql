@@ -9,6 +9,7 @@ SET VARIABLE draws = 100000;            -- of the curveball null
 SET VARIABLE trades = 40;
 
 .read ingest/parameters.sql
+.read readings/parameters.sql
 .read lots/parameters.sql
 .read maps/parameters.sql
 .read lifecycle/parameters.sql

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from duckdb_harvest import locations, pipeline, scaffold
+from duckdb_harvest import fleets, locations, pipeline, scaffold
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell, load_statement, read_fleet
 
@@ -53,6 +53,11 @@ def _parser() -> argparse.ArgumentParser:
     _add_input(run)
     run.add_argument("--scheduler", metavar="ADDRESS", help="send an archive's months to this Dask scheduler")
     run.set_defaults(action=lambda given: pipeline.run(_shell(given), given.data, given.out, given.scheduler))
+
+    suggest = command("suggest", "print a fleet file that fits the data")
+    suggest.add_argument("data", type=Path, metavar="DATA")
+    _add_settings(suggest)
+    suggest.set_defaults(action=lambda given: fleets.suggest(Shell(settings=dict(given.set)), given.data))
 
     init = command("init", "write the scripts and the extension as a repository that runs in the bare shell")
     init.add_argument("folder", type=Path, metavar="DIR")

@@ -4,7 +4,7 @@ import dataclasses
 import shutil
 from pathlib import Path
 
-from duckdb_harvest import ingest, locations, output
+from duckdb_harvest import fleets, ingest, locations, output
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell, literal
 
@@ -22,7 +22,7 @@ def run(shell: Shell, data: Path, out: Path, scheduler: str | None = None) -> No
             f"{data} does not exist; name a raw archive, a folder of count tables or a file of readings"
         )
     with output.locked(out):
-        tables = _count_tables(shell, data, out, scheduler)
+        shell, tables = _count_tables(shell, data, out, scheduler)
         with output.staged(out) as staging:
             export = f"EXPORT DATABASE results TO {literal(staging / 'parquet')} (FORMAT parquet)"
             shell.run("run.sql", ".mode trash", export, data=data, tables=tables, database=staging / DATABASE)
@@ -33,13 +33,13 @@ def run(shell: Shell, data: Path, out: Path, scheduler: str | None = None) -> No
     print(f"Wrote {out / DATABASE} and {out / 'report.html'}", flush=True)
 
 
-def _count_tables(shell: Shell, data: Path, out: Path, scheduler: str | None) -> Path:
-    """The folder of count tables: `data` itself, or what we derive from it under `out`."""
+def _count_tables(shell: Shell, data: Path, out: Path, scheduler: str | None) -> tuple[Shell, Path]:
+    """The parameters to go on with, and the count tables: `data` itself, or what we derive from it."""
     if ingest.is_archive(data):
-        return ingest.update_store(shell, data, out, scheduler)
+        return shell, ingest.update_store(shell, data, out, scheduler)
     if scheduler is not None:
         print("Only the months of a raw archive go to a cluster, so this input is analysed here", flush=True)
-    return data
+    return fleets.prepare(shell, data, out)
 
 
 def demo(shell: Shell, out: Path) -> None:
