@@ -29,7 +29,7 @@ SELECT 2, 'compact_renumbering', state,
     ),
     CASE
         WHEN state = 'open' THEN 'The collector keeps the cores'' physical numbers, so silent sensors are disabled cores.'
-        WHEN state = 'closed' THEN 'The collector renumbers the cores, so nothing can be said about which are disabled.'
+        WHEN state = 'closed' THEN 'The collector numbers the cores compactly, so nothing can be said about which are disabled.'
         WHEN gapless = 0 THEN 'No socket has a clean day, so the numbering cannot be judged; see the status in maps.'
         ELSE 'Too few sockets have a clean day to tell renumbering from chance, so no map is given.'
     END

@@ -1,4 +1,4 @@
--- One row a stay whose map left another socket at about the same time. `donor` is the stay that it continues,
+-- One row a stay whose map left a socket at about the same time. `donor` is the stay that it continues,
 -- or NULL if every such stay went to a better claim.
 CREATE OR REPLACE TEMP TABLE die_links AS
 WITH RECURSIVE candidates AS (
@@ -7,7 +7,6 @@ WITH RECURSIVE candidates AS (
     FROM stays AS arriving
     JOIN (FROM stays WHERE isfinite(next_first_day)) AS leaving USING (pattern)
     WHERE arriving.day_before IS NOT NULL
-        AND (arriving.node <> leaving.node OR arriving.socket <> leaving.socket)
         -- No die has a clean day in two sockets at once.
         AND leaving.last_day < arriving.first_day
         AND (abs(arriving.first_day - leaving.next_first_day) <= $trace_days
@@ -24,13 +23,21 @@ rounds AS (
         QUALIFY NOT (bool_or(settled) OVER (PARTITION BY stay) OR bool_or(settled) OVER (PARTITION BY donor))
     )
 ),
--- A claim from the same node beats any from elsewhere, so only rivals that are as near cast doubt.
-rivalries AS (
-    SELECT stay, donor,
-        count(*) OVER (PARTITION BY stay ORDER BY far) > 1 OR count(*) OVER (PARTITION BY donor ORDER BY far) > 1 AS contested,
-        rank IN (SELECT rank FROM rounds WHERE settled) AS settled
-    FROM candidates
+links AS (
+    FROM candidates SEMI JOIN (FROM rounds WHERE settled) USING (rank)
+),
+-- A pair that lost casts doubt if it could have won with no link growing longer. Where both its sides
+-- are taken, their two partners must be able to pair up instead.
+rivals AS (
+    SELECT unnest([rival.stay, of_donor.stay]) AS doubted
+    FROM (FROM candidates ANTI JOIN links USING (rank)) AS rival
+    LEFT JOIN links AS of_stay ON of_stay.stay = rival.stay
+    LEFT JOIN links AS of_donor ON of_donor.donor = rival.donor
+    LEFT JOIN candidates AS crossed ON crossed.stay = of_donor.stay AND crossed.donor = of_stay.donor
+    WHERE CASE
+        WHEN of_stay.stay IS NULL OR of_donor.stay IS NULL THEN rival.far <= coalesce(of_stay.far, of_donor.far)
+        ELSE rival.far::INTEGER + crossed.far::INTEGER <= of_stay.far::INTEGER + of_donor.far::INTEGER
+    END
 )
-SELECT stay, min(donor) FILTER (settled) AS donor, coalesce(bool_or(contested) FILTER (settled), true) AS ambiguous
-FROM rivalries
-GROUP BY stay;
+SELECT stay, donor, EXISTS (FROM rivals WHERE doubted = stay) AS ambiguous
+FROM (SELECT DISTINCT stay FROM candidates) LEFT JOIN links USING (stay);

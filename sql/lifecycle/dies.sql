@@ -68,7 +68,7 @@ COMMENT ON COLUMN dies.disabled_slices IS 'The die''s disabled slices, ascending
 COMMENT ON COLUMN dies.disabled_cores IS 'The die''s disabled cores, ascending.';
 COMMENT ON COLUMN dies.pattern IS 'The die''s map, a character a core: 1 active, 0 disabled, ? unobserved.';
 COMMENT ON COLUMN dies.arrival IS
-    'first seen (the socket''s first die), relabelled (sockets traded maps), moved (from another socket) or new.';
+    'first seen (the socket''s first die), relabelled (sockets traded maps), moved (from an earlier stay) or new.';
 COMMENT ON COLUMN dies.from_node IS 'The node of the die''s stay before this one.';
 COMMENT ON COLUMN dies.from_socket IS 'The socket of the die''s stay before this one.';
 COMMENT ON COLUMN dies.ambiguous IS 'Whether another die with the same map moved at the same time, so the link is a choice.';

@@ -2,7 +2,7 @@
 CREATE OR REPLACE TABLE incidents AS
 WITH happenings AS (
     SELECT node, socket, kind, first_day, last_day, cores, os_cpus, next_clean_day, concat_ws('; ',
-        CASE WHEN len(cores) > 0 THEN 'core ' || array_to_string(cores, ' and ') ELSE 'cores unknown' END,
+        CASE WHEN len(cores) > 0 THEN if(len(cores) > 1, 'cores ', 'core ') || array_to_string(cores, ', ') ELSE 'cores unknown' END,
         CASE WHEN faded_days > 0 THEN 'samples stopped during a day' END,
         CASE WHEN silent_days > 0 THEN format('silent on {} day(s)', silent_days) END,
         format('the OS showed {} of {} CPUs', os_cpus, node_cpus()) || if(os_matched, ', which matches', '')
@@ -33,6 +33,7 @@ SELECT
     CASE
         WHEN followed.socket IS NULL THEN NULL
         WHEN next_clean_day IS NULL THEN 'unresolved'
+        WHEN die_before IS NULL THEN 'first mapped'
         WHEN class IS NULL THEN 'restored'
         WHEN class = 'RELABEL' THEN 'relabelled'
         ELSE 'replaced'
@@ -67,7 +68,8 @@ COMMENT ON COLUMN incidents.os_cpus IS 'The fewest logical CPUs that the OS show
 COMMENT ON COLUMN incidents.reboot_day IS 'The first day of the incident on which the boot time changed.';
 COMMENT ON COLUMN incidents.next_clean_day IS 'The socket''s first clean day afterwards.';
 COMMENT ON COLUMN incidents.days_to_repair IS 'Days from first_day to next_clean_day: an upper bound, as a day of service is not clean.';
-COMMENT ON COLUMN incidents.outcome IS 'restored (the same map), replaced, relabelled, or unresolved (no clean day since).';
+COMMENT ON COLUMN incidents.outcome IS
+    'restored (the same map), replaced, relabelled, first mapped (no map before) or unresolved (no clean day since).';
 COMMENT ON COLUMN incidents.class IS 'The class of the transition that ended it, if the map changed.';
 COMMENT ON COLUMN incidents.die_before IS 'The die_id in the socket before.';
 COMMENT ON COLUMN incidents.die_after IS 'The die_id in the socket on next_clean_day.';

@@ -4,7 +4,7 @@ WITH losses AS (
     FROM incidents WHERE kind = 'core loss'
 ),
 latest_days AS (
-    SELECT node, socket, max(day) AS day, arg_max(n_cores, day) AS n_cores
+    SELECT node, socket, max(day) AS day, arg_max(coalesce(reason, 'none'), day) AS latest_flaw
     FROM socket_days SEMI JOIN losses USING (node, socket)
     GROUP BY node, socket
 ),
@@ -15,7 +15,7 @@ repeated_cores AS (
 )
 SELECT node, rack, socket, die_before AS die_id, 'degraded now' AS reason, cores, 1 AS episodes, first_day, last_day
 FROM losses JOIN latest_days USING (node, socket)
-WHERE outcome = 'unresolved' AND (n_cores < $active OR n_cores = $active AND day <= last_day)
+WHERE outcome = 'unresolved' AND (latest_flaw = 'too few cores' OR latest_flaw <> 'too many cores' AND day <= last_day)
 UNION ALL
 SELECT arg_max(node, first_day), arg_max(rack, first_day), arg_max(socket, first_day), die_before, 'repeat offender',
     repeated, count(*), min(first_day), max(last_day)

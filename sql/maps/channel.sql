@@ -6,9 +6,10 @@ WITH tally AS (
     SELECT count(*) AS sockets, count(*) FILTER (ever_gapless) AS gapless, count(*) FILTER (ever_gapped) AS gapped
     FROM reporting_sockets
 ),
+-- A source with no more positions than active cores can show no gap, whatever its dies are like.
 possible_maps AS (
     SELECT $cores / $slice_cores AS slices, $active / $slice_cores AS kept,
-        exp(lgamma(kept + 1) + lgamma(slices - kept + 1) - lgamma(slices + 1)) AS chance
+        if(kept < slices, exp(lgamma(kept + 1) + lgamma(slices - kept + 1) - lgamma(slices + 1)), 0) AS chance
 )
 SELECT sockets, gapless, gapped, sockets * chance AS gapless_by_chance,
     CASE

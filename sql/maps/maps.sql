@@ -14,7 +14,7 @@ SELECT
     CASE
         WHEN status IS NULL THEN 'partial extraction: a metric is missing on each of its days'
         WHEN recovered.pattern IS NULL OR $channel = 'open' THEN status
-        WHEN $channel = 'closed' THEN 'closed channel: the collector renumbers the cores'
+        WHEN $channel = 'closed' THEN 'closed channel: the collector numbers the cores compactly'
         ELSE 'undecidable channel: no socket shows a gap, so the cores may be renumbered'
     END AS status,
     unobserved_cores, rack

@@ -1,26 +1,25 @@
 -- One row a node: the name of its rack, from the user's table, the user's pattern or the default rule.
 CREATE OR REPLACE TEMP VIEW no_rack_table AS SELECT '' AS node, '' AS rack WHERE false;
-SET VARIABLE rack_source = coalesce($rack_table, 'no_rack_table');
-SET VARIABLE rack_source_fits = (
-    SELECT _harvest_require('rack_table', $rack_source, names, ['node', 'rack'], 'give it a row a node, under that header')
-    FROM _harvest_columns($rack_source)
+CREATE OR REPLACE TEMP TABLE rack_rows AS FROM _harvest_source(coalesce($rack_table, 'no_rack_table'));
+SET VARIABLE rack_rows_fit = (
+    SELECT _harvest_require('rack_table', $rack_table, names, ['node', 'rack'], 'give it a row a node, under that header')
+    FROM _harvest_columns('rack_rows')
 );
+
+-- Host names ignore case, and a spreadsheet may have written node 7 as 007 or 7.0.
+CREATE OR REPLACE TEMP MACRO node_key(node) AS regexp_replace(lower(trim(node::VARCHAR)), '^0*(\d+)(\.0*)?$', '\1');
 
 CREATE OR REPLACE TEMP TABLE rack_names AS
 WITH nodes AS (
     SELECT DISTINCT node, split_part(node::VARCHAR, '.', 1) AS host FROM reporting_sockets
 ),
 listed AS (
-    SELECT trim(node::VARCHAR) AS spelled, nullif(trim(rack::VARCHAR), '') AS rack FROM _harvest_source($rack_source)
+    SELECT node_key(node) AS key, trim(rack::VARCHAR) AS rack FROM rack_rows
 ),
 from_table AS (
     SELECT node, list(DISTINCT rack ORDER BY rack) AS racks
-    FROM nodes JOIN listed ON CASE
-        WHEN typeof(node) = 'VARCHAR' THEN lower(node::VARCHAR) ELSE node::VARCHAR
-    END = CASE
-        WHEN typeof($some_node) = 'VARCHAR' THEN lower(spelled) ELSE regexp_replace(spelled, '^0*(\d+)(\.0*)?$', '\1')
-    END
-    WHERE rack IS NOT NULL
+    FROM nodes JOIN listed ON node_key(node) = key
+    WHERE rack <> ''
     GROUP BY node
 )
 SELECT node, CASE

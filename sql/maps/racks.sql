@@ -1,7 +1,7 @@
--- One row a node. Racks keep the numbers in their names if those tell them apart, and are counted off otherwise.
+-- One row a node. Racks keep their numbers if nothing else tells their names apart, and are counted off otherwise.
 CREATE OR REPLACE TABLE racks AS
 WITH names AS (
-    SELECT DISTINCT name,
+    SELECT DISTINCT name, regexp_extract(name, '^\D*') AS prefix,
         TRY_CAST(regexp_extract(name, '^\D*(\d+)$', 1) AS INTEGER) AS number,
         -- So that a9 comes before a10.
         regexp_replace(regexp_replace(name, '(\d+)', '0000000000\1', 'g'), '0*(\d{10})', '\1', 'g') AS padded
@@ -9,7 +9,7 @@ WITH names AS (
 ),
 numbered AS (
     SELECT name, CASE
-        WHEN count(DISTINCT number) OVER () = count(*) OVER () THEN number
+        WHEN count(DISTINCT prefix) OVER () = 1 AND count(DISTINCT number) OVER () = count(*) OVER () THEN number
         ELSE row_number() OVER (ORDER BY padded, name) - 1
     END::INTEGER AS rack
     FROM names
