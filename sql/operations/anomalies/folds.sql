@@ -1,0 +1,11 @@
+-- One row a node and test period. Fold 0 is the split, which tests on the end; the others tile the record.
+-- Training is all the rest, but for the steps just after the test, whose recent past lies in it.
+CREATE OR REPLACE TEMP TABLE folds AS
+WITH tested AS (
+    SELECT node, timestamp, 0 AS fold FROM node_steps WHERE position >= floor(steps * $train_share)
+    UNION ALL
+    SELECT node, timestamp, 1 + position * $anomaly_folds // steps FROM node_steps
+)
+SELECT node, fold::INTEGER AS fold, min(timestamp) AS first, max(timestamp) AS last
+FROM tested
+GROUP BY node, fold;

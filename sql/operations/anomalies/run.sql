@@ -1,0 +1,10 @@
+-- Needs sensor_means and node_labels, from ../common/means_from_*.sql.
+.print Scoring the nodes
+.read operations/anomalies/node_steps.sql
+.read operations/anomalies/sensor_views.sql
+.read operations/anomalies/folds.sql
+.read operations/anomalies/sensor_norms.sql
+.read operations/anomalies/sensor_surprises.sql
+.read operations/anomalies/anomaly_scores.sql
+.read operations/anomalies/anomaly_nodes.sql
+.read operations/anomalies/anomaly_auc.sql
