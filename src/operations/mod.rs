@@ -1,1 +1,5 @@
-//! Kernels for running a fleet: the tripwire and the detectors of the operations scripts.
+//! What the operations scripts cannot do in SQL.
+
+pub mod classifier;
+pub mod ewma;
+pub mod tripwire;

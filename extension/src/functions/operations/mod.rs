@@ -1,9 +1,51 @@
-//! Functions for the operations scripts.
+//! The tripwire, and the pieces that the operations scripts need.
+
+mod harvest_tripwire;
 
 use anyhow::Result;
+use harvest_kernels::operations::{classifier, ewma};
+use harvest_kernels::storage::Storage;
+use harvest_kernels::telemetry::text;
 
-use crate::ffi::Registry;
+use crate::ffi::{Context, Registry, Signature, sql_struct};
 
-pub fn register(_registry: &Registry) -> Result<()> {
-    Ok(())
+const MAX_LOG_MEBIBYTES: u64 = 256;
+
+sql_struct! { struct Baseline { mean: f64, sd: f64 } }
+sql_struct! { struct Line { file: String, line: i64, text: String } }
+
+type Rows = Vec<Vec<f64>>;
+
+pub fn register(registry: &Registry) -> Result<()> {
+    harvest_tripwire::register(registry)?;
+
+    let baselines = Signature::internal("_harvest_ewma", "harvest operations drift");
+    registry.scalar(&baselines.required(&["values", "alpha"]), |_, (values, alpha): (Vec<f64>, f64)| {
+        let baselines = ewma::baselines(&values, alpha)?.into_iter();
+        Ok(baselines.map(|at| Baseline { mean: at.mean, sd: at.variance.sqrt() }).collect::<Vec<_>>())
+    })?;
+
+    let classify = Signature::internal("_harvest_classify", "harvest operations heat");
+    registry.scalar(
+        &classify.required(&["examples", "labels", "queries", "penalty", "seed"]),
+        |_, (examples, labels, queries, penalty, seed): (Rows, Vec<bool>, Rows, f64, i64)| {
+            classifier::classify(&examples, &labels, &queries, penalty, seed.cast_unsigned())
+        },
+    )?;
+
+    let log = Signature::internal("_harvest_lines", "harvest operations health");
+    registry.scalar(&log.required(&["paths"]), lines)
+}
+
+/// The lines that are not blank, numbered from 1 in each file. DuckDB's own readers give no line numbers.
+fn lines(context: &Context, (paths,): (Vec<String>,)) -> Result<Vec<Line>> {
+    let mut lines = Vec::new();
+    for file in text::expand(context, &paths)? {
+        context.check_interrupt()?;
+        let texts = text::read_lines(context.open(&file)?, MAX_LOG_MEBIBYTES)
+            .map_err(|error| error.context(format!("cannot read {file}")))?;
+        let numbered = (1..).zip(texts).filter(|(_, text)| !text.is_empty());
+        lines.extend(numbered.map(|(line, text)| Line { file: file.clone(), line, text }));
+    }
+    Ok(lines)
 }
