@@ -63,7 +63,12 @@ impl Piece {
 
 impl Plan {
     /// Lists the archive, and reads the footers of the selected metrics in the window's months.
-    pub fn new(storage: &dyn Storage, request: &Request) -> Result<Self> {
+    /// An error from `check_interrupt` stops it between months.
+    pub fn new(
+        storage: &dyn Storage,
+        request: &Request,
+        check_interrupt: &dyn Fn() -> anyhow::Result<()>,
+    ) -> anyhow::Result<Self> {
         let Request { selection, window, .. } = request;
         let mut plan = Self {
             columns: Vec::new(),
@@ -74,14 +79,21 @@ impl Plan {
         };
         let near = |label: &str| selection.months.matches(label) && window.meets_month(label, MARGIN_DAYS);
         let months = archive::list(storage, &selection.paths, &near)?;
-        months.iter().for_each(|month| plan.add_month(storage, month, selection));
+        for month in &months {
+            check_interrupt()?;
+            plan.add_month(storage, month, selection);
+        }
+        if plan.files.is_empty() {
+            // Without columns, the query would fail to bind and hide the cause.
+            plan.pieces(&|_, _| true)?;
+        }
         let mut examples = Vec::new();
         if plan.files.is_empty() || unmatched(&months, selection).is_some() {
             // A metric may begin after the window, which is not a mistake in its name.
             let all = archive::list(storage, &selection.paths, &|label| selection.months.matches(label))?;
             if let Some(error) = unmatched(&all, selection).filter(|_| request.on_missing == OnMissing::Error)
             {
-                return Err(all.iter().find_map(unlisted).unwrap_or(error));
+                return Err(all.iter().find_map(unlisted).unwrap_or(error).into());
             }
             let mut seen = BTreeSet::new();
             let firsts =

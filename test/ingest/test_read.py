@@ -206,6 +206,12 @@ def test_a_filter_on_the_path_skips_broken_files(con, tmp_path):
         values(con, tmp_path, "'*'", "WHERE year_month = '22-08' LIMIT 1")
 
 
+def test_a_broken_file_is_named_before_its_columns_are_missed(con, tmp_path):
+    put(tmp_path, "m", readings([1], qos=["a"])).write_bytes(b"")
+    with pytest.raises(duckdb.Error, match=r"a_0.parquet' is damaged"):
+        read(con, tmp_path, "'m'", "qos")
+
+
 def test_a_month_filed_by_local_time_loses_no_hour(con, tmp_path):
     put(tmp_path, "m", readings([1, 2], start="2022-07-31 23:00", step=3600))
     assert values(con, tmp_path, "'m', stop := '2022-08-01'") == [1]

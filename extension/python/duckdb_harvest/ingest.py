@@ -17,7 +17,7 @@ from duckdb_harvest.shell import Shell, literal
 MONTH_FOLDER = re.compile(r"year_month=.*")
 # Compressed forms count, so that the extension can say how to unpack them.
 TAR = re.compile(r"[^._].*\.(tar(\.\w+)?|t[gx]z|tzst|tbz2)|(\d\d)+-\d\d\.zip", re.IGNORECASE)
-SKIP_HINT = "Repair the input, or pass --set on_incomplete=skip to leave out months that are not whole."
+SETTING_HINT = "On the command line, on_incomplete := 'skip' is --set on_incomplete=skip, and so on."
 
 
 def is_archive(data: Path) -> bool:
@@ -110,7 +110,8 @@ def _report(outcomes: list[Outcome]) -> None:
     if refused:
         months = ", ".join(outcome.month for outcome in refused)
         reasons = dict.fromkeys(str(outcome.reason) for outcome in refused)
-        raise HarvestError("\n".join([f"could not read {months}", *reasons, SKIP_HINT]))
+        hints = [SETTING_HINT] if any(" := " in reason for reason in reasons) else []
+        raise HarvestError("\n".join([f"could not read {months}", *reasons, *hints]))
     for outcome in outcomes:
         if outcome.status != "complete":
             print(f"Month {outcome.month} is {outcome.status}. {outcome.reason}", flush=True)

@@ -75,7 +75,7 @@ impl TableFunction for Read {
                 .transpose()?,
             on_missing: arguments.choice("on_missing", &ON_MISSING)?,
         };
-        Ok(Self(Plan::new(context, &request)?))
+        Ok(Self(Plan::new(context, &request, &|| context.check_interrupt())?))
     }
 
     fn columns(&self) -> Vec<Column> {
