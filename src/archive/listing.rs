@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::partition::{self, InMonth};
+use super::partition;
 use super::{ArchiveError, FileEntry, Problem, Result, month_start, tar};
 use crate::storage::Storage;
 
@@ -93,19 +93,26 @@ impl Lister<'_> {
                 return Ok(());
             }
         }
-        // Not a glob after all, even if its name has brackets in it.
-        match self.glob(&partition::escape(path))?.first() {
-            Some(file) if partition::trim(file) == file => match partition::in_month(file) {
-                Some(_) => self.visit_file(file),
-                None => self.visit_tar(file, true),
-            },
-            _ => self.visit_folder(trimmed),
+        // Not a glob after all, even if its name has brackets in it. The probe may be forbidden where
+        // the folder's contents are not, and if they are too, listing them says so.
+        let probe = self.glob(&partition::escape(path)).unwrap_or_default();
+        match probe.first().filter(|_| self.find_folder(trimmed).is_none()) {
+            Some(file) if partition::in_month(file).is_some() => self.visit_file(file),
+            Some(file) => self.visit_tar(file, true),
+            None => self.visit_folder(trimmed),
         }
     }
 
+    /// The folder as listings spell it, if it exists. Only a pattern with a wildcard lists folders.
+    fn find_folder(&self, folder: &str) -> Option<String> {
+        let (at, last) =
+            folder.char_indices().next_back().filter(|(_, last)| last.is_ascii_alphanumeric())?;
+        self.glob(&format!("{}[{last}]/", partition::escape(&folder[..at]))).ok()?.pop()
+    }
+
     fn visit_folder(&mut self, folder: &str) -> Result<()> {
-        if let Some(month) = partition::in_month(folder) {
-            return self.visit_month_folder(folder, &month);
+        if partition::in_month(folder).is_some() {
+            return self.visit_month_folder(folder);
         }
         let pattern = partition::escape(folder);
         for child in self.glob(&format!("{pattern}/*/"))? {
@@ -118,15 +125,15 @@ impl Lister<'_> {
         self.glob(&format!("{pattern}/*"))?.iter().try_for_each(|file| self.visit_file(file))
     }
 
-    fn visit_month_folder(&mut self, folder: &str, month: &InMonth) -> Result<()> {
-        let pattern = partition::escape(folder);
-        // An empty folder is an incomplete month, which only its parent's listing tells from a typo.
-        let last = pattern.char_indices().next_back().filter(|(_, last)| last.is_ascii_alphanumeric());
-        let itself = last.map(|(at, last)| format!("{}[{last}]/", &pattern[..at]));
-        let listed = itself.is_some_and(|itself| self.glob(&itself).is_ok_and(|folders| !folders.is_empty()));
-        if listed && self.copy(month.label, Container::Folder, month.folder).is_none() {
+    fn visit_month_folder(&mut self, folder: &str) -> Result<()> {
+        // An empty folder is an incomplete month, not a mistyped path.
+        if let Some(found) = self.find_folder(folder)
+            && let Some(month) = partition::in_month(&found)
+            && self.copy(month.label, Container::Folder, month.folder).is_none()
+        {
             return Ok(());
         }
+        let pattern = partition::escape(folder);
         // `**` does not follow links, so the levels where people put them are spelled out.
         for levels in ["*", "*/*", "*/*/*", "*/*/*/**"] {
             self.glob(&format!("{pattern}/{levels}"))?.iter().for_each(|file| self.add_loose_file(file));
@@ -179,6 +186,7 @@ impl Lister<'_> {
             labels.push(named.unwrap_or(label));
         }
         match problem {
+            Some(Problem::Damaged(_)) if labels.is_empty() && partition::tar_stem(path).is_none() => {}
             Some(problem) if labels.is_empty() && asked_for => return Err(fail(problem)),
             Some(problem) => {
                 labels.dedup();

@@ -51,6 +51,7 @@ mod calendar;
 mod error;
 mod file;
 mod gate;
+mod in_memory;
 pub mod limits;
 mod listing;
 mod nodes;
@@ -59,12 +60,15 @@ mod partition;
 pub(crate) mod rows;
 mod sensor_file;
 pub mod tar;
+#[cfg(test)]
+pub(crate) mod testing;
 
 pub use admission::Admission;
 pub use calendar::{NANOS_PER_DAY, TimeUnit, date, month_start};
 pub use error::{ArchiveError, Fault, FaultKind, Problem, Refusal, Result};
 pub use file::{FileEntry, ParquetFile, Slice, contain_panic};
 pub use gate::{Gate, MonthFiles, OnIncomplete, Sensor};
+pub use in_memory::InMemory;
 pub use listing::{Month, MonthCopy, list};
 pub use nodes::{Node, NodeType, Nodes};
 pub use pages::Run;

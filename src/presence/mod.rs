@@ -12,6 +12,8 @@ mod pass;
 mod recount;
 mod scan;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -8,6 +8,8 @@ mod chunk;
 mod header;
 mod hybrid;
 mod reader;
+#[cfg(test)]
+mod tests;
 
 pub use chunk::{Chunk, RawPages};
 pub use header::{PageHeader, PageKind};

@@ -4,6 +4,8 @@ pub(crate) mod column;
 pub(crate) mod library;
 mod names;
 pub(crate) mod numbers;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 use std::sync::Arc;
