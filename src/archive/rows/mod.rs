@@ -89,6 +89,7 @@ impl Decoder {
     pub fn new(nodes: Arc<Nodes>, reading: Reading) -> Self {
         let cursor = Cursor {
             rows_left: 0,
+            nulls_left: 0,
             reads_values: true,
             columns: Columns {
                 time: Column::default(),
@@ -130,6 +131,7 @@ impl Decoder {
         cursor.columns.node.start(&group.chunks.node, &file.columns.node);
         cursor.names.forget_dictionary();
         cursor.rows_left = group.rows;
+        cursor.nulls_left = group.null_values.unwrap_or(group.rows);
         Ok(())
     }
 
@@ -150,6 +152,8 @@ impl Decoder {
 /// The position in a row group's three columns, whose pages need not line up.
 struct Cursor {
     rows_left: u64,
+    /// How many more values may be NULL. Beyond that, corrupt levels would pass for a silent sensor.
+    nulls_left: u64,
     reads_values: bool,
     columns: Columns<Column>,
     names: Names,
@@ -176,6 +180,9 @@ impl Cursor {
         } else {
             (Values::Unread, None)
         };
+        let nulls = value_levels.map_or(0, |levels| levels.iter().filter(|&&level| level == 0).count());
+        let nulls_left = self.nulls_left.checked_sub(nulls as u64);
+        self.nulls_left = nulls_left.ok_or_else(|| Problem::damaged("it has more NULLs than the footer says"))?;
         let batch = Batch { times, values, nodes };
         let has_nan = matches!(values, Values::Floats(values) if values.iter().fold(false, |nan, value| nan | value.is_nan()));
         if has_nan || time_levels.or(node_levels).or(value_levels).is_some() {
