@@ -8,6 +8,8 @@
 //! 2. The [`Gate`] picks a copy that holds every core sensor, through an [`Admission`].
 //! 3. A [`Decoder`] turns a row group into [`Batch`]es of time, value and node.
 //!
+//! To spread such work over threads in short steps, give a [`MonthTask`] to a [`Scan`].
+//!
 //! ```no_run
 //! use std::collections::BTreeSet;
 //! use std::sync::Arc;
@@ -57,7 +59,9 @@ mod listing;
 mod nodes;
 pub mod pages;
 mod partition;
+mod pass;
 pub(crate) mod rows;
+mod scan;
 mod sensor_file;
 pub mod tar;
 #[cfg(test)]
@@ -72,5 +76,7 @@ pub use in_memory::InMemory;
 pub use listing::{Month, MonthCopy, list};
 pub use nodes::{Node, NodeType, Nodes};
 pub use pages::Run;
+pub use pass::{Decoders, Group, Pass, Sink, groups};
 pub use rows::{Batch, Decoder, NodeIds, Reading, Values};
+pub use scan::{MonthTask, Next, Rows, Scan, Step, Turn, lock};
 pub use sensor_file::{RowGroup, SensorFile};

@@ -70,6 +70,11 @@ impl SensorFile {
         Ok(Some(Self { entry: entry.clone(), unit, row_groups, size, columns }))
     }
 
+    /// Whether every batch has [`Values::Integers`](super::Values::Integers).
+    pub fn holds_integers(&self) -> bool {
+        is_small_integer(&self.columns.value)
+    }
+
     pub fn rows(&self) -> u64 {
         self.row_groups.iter().map(|group| group.rows).sum()
     }
@@ -133,6 +138,12 @@ fn is_unscaled(column: &ColumnDescriptor) -> bool {
     use ConvertedType::{DATE, DECIMAL, TIME_MICROS, TIME_MILLIS};
     TimeUnit::of(column).is_none()
         && !matches!(column.converted_type(), DATE | DECIMAL | TIME_MICROS | TIME_MILLIS)
+}
+
+/// Whether all that the column can hold fits an `i32`.
+pub(super) fn is_small_integer(column: &ColumnDescriptor) -> bool {
+    column.physical_type() == Type::INT32
+        && !matches!(column.converted_type(), ConvertedType::DECIMAL | ConvertedType::UINT_32)
 }
 
 fn holds_numbers(column: &ColumnDescriptor) -> bool {

@@ -3,26 +3,29 @@
 //! Jobs that must all end before the next stage share an `Arc`, and whichever lets go of it last
 //! carries on. No thread ever waits for another.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
 
-use super::pass::{Decoders, Group, Pass, Sink, groups};
 use super::recount::Recount;
 use super::tally::{Span, Tally, join_days};
-use super::{Count, MonthCounts, lock};
-use crate::archive::{Admission, ArchiveError, Batch, MonthFiles, Result, Sensor, SensorFile};
-use crate::storage::Storage;
+use super::{Count, MonthCounts};
+use crate::archive::{
+    self, Admission, ArchiveError, Batch, Decoders, Group, MonthFiles, MonthTask, NodeType, Nodes, Pass,
+    Reading, Result, Sensor, SensorFile, Sink, Turn, groups, lock,
+};
+use crate::simd::InstructionSet;
 
 /// A month is cut into about this many jobs, so that dozens of threads finish together.
 const JOBS_PER_MONTH: u64 = 1024;
 /// Below this, opening the file again is a noticeable part of a job.
 const FEWEST_JOB_ROWS: u64 = 1 << 19;
 
-/// What running a job leads to.
-pub enum Next {
-    Jobs(Vec<Job>),
-    /// The month's last job has ended. `None` if the month is skipped.
-    Month(Result<Option<MonthCounts>>),
+type Next = archive::Next<Counting>;
+
+/// The task of counting a month.
+pub struct Counting {
+    decoders: Decoders,
+    instructions: InstructionSet,
 }
 
 pub enum Job {
@@ -51,34 +54,118 @@ struct Day {
     samples: u64,
 }
 
-/// What a job needs for one step.
-pub struct Turn<'a> {
-    pub storage: &'a dyn Storage,
-    pub decoders: &'a Decoders,
-    pub deadline: Instant,
-    /// The share of its month that the step has read.
-    pub progress: f64,
+impl MonthTask for Counting {
+    type Job = Job;
+    type Output = MonthCounts;
+
+    /// Starts on the best copy that the admission has left.
+    fn begin(&self, admission: Admission, turn: &mut Turn) -> Next {
+        let files = match admission.next_copy() {
+            Ok(Some(files)) => files,
+            refused => return Next::Month(refused.map(|_| None)),
+        };
+        let job_rows = (files.rows() / JOBS_PER_MONTH).max(FEWEST_JOB_ROWS);
+        let days = files.sensors.iter().map(|_| Mutex::default()).collect();
+        let attempt = Arc::new(Attempt { admission, files, days, error: Mutex::default() });
+        let mut jobs = Vec::new();
+        for (index, sensor) in attempt.files.sensors.iter().enumerate() {
+            let spans =
+                Arc::new(SensorSpans { attempt: attempt.clone(), sensor: index, spans: Mutex::default() });
+            for groups in share_out(sensor, job_rows) {
+                jobs.push(Job::Tally(
+                    spans.clone(),
+                    Box::new(Pass::new(groups, Tally::new(self.instructions))),
+                ));
+            }
+        }
+        self.leave(attempt, jobs, turn)
+    }
+
+    fn run(&self, job: Job, turn: &mut Turn) -> Next {
+        match job {
+            Job::Tally(sensor, mut pass) => {
+                let rows = self.advance(&sensor.attempt, &mut pass, turn);
+                turn.progress = rows.unwrap_or(0) as f64 / sensor.attempt.files.rows() as f64;
+                match rows {
+                    Some(_) if !pass.is_done() => return Next::Jobs(vec![Job::Tally(sensor, pass)]),
+                    Some(_) => lock(&sensor.spans).extend(pass.sink.into_spans()),
+                    None => {}
+                }
+                Arc::into_inner(sensor).map_or(Next::Jobs(Vec::new()), |sensor| self.settle(sensor, turn))
+            }
+            Job::Recount(attempt, sensor, mut pass) => {
+                if self.advance(&attempt, &mut pass, turn).is_some() && !pass.is_done() {
+                    return Next::Jobs(vec![Job::Recount(attempt, sensor, pass)]);
+                }
+                let mut days = lock(&attempt.days[sensor]);
+                for (key, samples) in pass.sink.into_counts() {
+                    if let Ok(index) = days.binary_search_by_key(&key, |day| (day.node, day.day)) {
+                        days[index].samples = samples;
+                    }
+                }
+                drop(days);
+                self.leave(attempt, Vec::new(), turn)
+            }
+        }
+    }
+
+    fn rows(month: &MonthCounts) -> usize {
+        month.counts.len()
+    }
 }
 
-/// Starts on the best copy that the admission has left.
-pub fn begin(admission: Admission, turn: &Turn) -> Next {
-    let files = match admission.next_copy() {
-        Ok(Some(files)) => files,
-        refused => return Next::Month(refused.map(|_| None)),
-    };
-    let job_rows = (files.rows() / JOBS_PER_MONTH).max(FEWEST_JOB_ROWS);
-    let days = files.sensors.iter().map(|_| Mutex::default()).collect();
-    let attempt = Arc::new(Attempt { admission, files, days, error: Mutex::default() });
-    let mut jobs = Vec::new();
-    for (index, sensor) in attempt.files.sensors.iter().enumerate() {
-        let spans =
-            Arc::new(SensorSpans { attempt: attempt.clone(), sensor: index, spans: Mutex::default() });
-        let shares = share_out(sensor, job_rows).into_iter();
-        jobs.extend(
-            shares.map(|groups| Job::Tally(spans.clone(), Box::new(Pass::new(groups, Tally::default())))),
-        );
+impl Counting {
+    pub fn new(node_type: NodeType, instructions: InstructionSet) -> Self {
+        Self { decoders: Decoders::new(Nodes::new(node_type), Reading::Presence), instructions }
     }
-    leave(attempt, jobs, turn)
+
+    /// The rows read, or `None` once any job of the attempt has failed.
+    fn advance(&self, attempt: &Attempt, pass: &mut Pass<impl Sink>, turn: &Turn) -> Option<u64> {
+        if lock(&attempt.error).is_some() {
+            return None;
+        }
+        let rows = pass.advance(turn.storage, &self.decoders, turn.deadline);
+        rows.map_err(|error| _ = lock(&attempt.error).get_or_insert(error)).ok()
+    }
+
+    /// Turns all of a sensor's spans into its days, and orders a recount of the tangled ones.
+    fn settle(&self, SensorSpans { attempt, sensor, spans }: SensorSpans, turn: &mut Turn) -> Next {
+        let mut spans = into_inner(spans);
+        let days = join_days(&mut spans);
+        *lock(&attempt.days[sensor]) =
+            days.iter().map(|span| Day { node: span.node, day: span.day, samples: span.rows }).collect();
+        let recounts = Recount::plan(&days, &spans).into_iter().map(|recount| {
+            let (first, last) = recount.dates().into_inner();
+            let relevant = groups(&attempt.files.sensors[sensor]).filter(|(file, group)| {
+                let bounds = file.row_groups[*group].bounds;
+                bounds.is_none_or(|(min, max)| file.unit.day(min) <= last && first <= file.unit.day(max))
+            });
+            Job::Recount(attempt.clone(), sensor, Box::new(Pass::new(relevant, recount)))
+        });
+        let jobs = recounts.collect();
+        self.leave(attempt, jobs, turn)
+    }
+
+    /// Lets go of the attempt. If no job holds it any more, not even one of `jobs`, it is judged.
+    fn leave(&self, attempt: Arc<Attempt>, jobs: Vec<Job>, turn: &mut Turn) -> Next {
+        let Some(Attempt { mut admission, files, days, error }) = Arc::into_inner(attempt) else {
+            return Next::Jobs(jobs);
+        };
+        let days: Vec<Vec<Day>> = days.into_iter().map(into_inner).collect();
+        let scan = into_inner(error).map_or_else(|| Ok(days.iter().map(|days| dates(days)).collect()), Err);
+        match admission.judge(scan) {
+            Ok(Some(complete)) => Next::Month(Ok(Some(sort(&files, days, complete, &self.decoders)))),
+            Ok(None) => self.begin(admission, turn),
+            Err(error) => Next::Month(Err(error)),
+        }
+    }
+}
+
+/// Inserts one by one, where collecting would first sort the many repeats.
+fn dates(days: &[Day]) -> BTreeSet<i32> {
+    let mut dates = BTreeSet::new();
+    dates.extend(days.iter().map(|day| day.day));
+    dates
 }
 
 /// Consecutive row groups, `rows` or more at a time.
@@ -94,90 +181,6 @@ fn share_out(sensor: &Sensor, rows: u64) -> Vec<Vec<Group>> {
     }
     shares.extend((!share.is_empty()).then_some(share));
     shares
-}
-
-impl Job {
-    /// Works until the deadline. A job that is not done comes back as its own successor.
-    pub fn run(self, turn: &mut Turn) -> Next {
-        match self {
-            Self::Tally(sensor, mut pass) => {
-                let rows = sensor.attempt.advance(&mut pass, turn);
-                turn.progress = rows.unwrap_or(0) as f64 / sensor.attempt.files.rows() as f64;
-                match rows {
-                    Some(_) if !pass.is_done() => return Next::Jobs(vec![Self::Tally(sensor, pass)]),
-                    Some(_) => lock(&sensor.spans).extend(pass.sink.into_spans()),
-                    None => {}
-                }
-                Arc::into_inner(sensor).map_or(Next::Jobs(Vec::new()), |sensor| sensor.settle(turn))
-            }
-            Self::Recount(attempt, sensor, mut pass) => {
-                if attempt.advance(&mut pass, turn).is_some() && !pass.is_done() {
-                    return Next::Jobs(vec![Self::Recount(attempt, sensor, pass)]);
-                }
-                let mut days = lock(&attempt.days[sensor]);
-                for (key, samples) in pass.sink.into_counts() {
-                    if let Ok(index) = days.binary_search_by_key(&key, |day| (day.node, day.day)) {
-                        days[index].samples = samples;
-                    }
-                }
-                drop(days);
-                leave(attempt, Vec::new(), turn)
-            }
-        }
-    }
-}
-
-impl SensorSpans {
-    /// Turns all of a sensor's spans into its days, and orders a recount of the tangled ones.
-    fn settle(self, turn: &Turn) -> Next {
-        let Self { attempt, sensor, spans } = self;
-        let spans = into_inner(spans);
-        let step = Recount::guess_step(&spans);
-        let days = join_days(spans);
-        *lock(&attempt.days[sensor]) =
-            days.iter().map(|span| Day { node: span.node, day: span.day, samples: span.rows }).collect();
-        let recounts = Recount::plan(&days, step).into_iter().map(|recount| {
-            let (first, last) = recount.dates().into_inner();
-            let relevant = groups(&attempt.files.sensors[sensor]).filter(|(file, group)| {
-                let bounds = file.row_groups[*group].bounds;
-                bounds.is_none_or(|(min, max)| file.unit.day(min) <= last && first <= file.unit.day(max))
-            });
-            Job::Recount(attempt.clone(), sensor, Box::new(Pass::new(relevant, recount)))
-        });
-        let jobs = recounts.collect();
-        leave(attempt, jobs, turn)
-    }
-}
-
-/// Lets go of the attempt. If no job holds it any more, not even one of `jobs`, it is judged.
-fn leave(attempt: Arc<Attempt>, jobs: Vec<Job>, turn: &Turn) -> Next {
-    Arc::into_inner(attempt).map_or(Next::Jobs(jobs), |attempt| attempt.judge(turn))
-}
-
-impl Attempt {
-    /// The rows read, or `None` once any job of the attempt has failed.
-    fn advance(&self, pass: &mut Pass<impl Sink>, turn: &Turn) -> Option<u64> {
-        if lock(&self.error).is_some() {
-            return None;
-        }
-        let rows = pass.advance(turn.storage, turn.decoders, turn.deadline);
-        rows.map_err(|error| _ = lock(&self.error).get_or_insert(error)).ok()
-    }
-
-    fn judge(mut self, turn: &Turn) -> Next {
-        let days: Vec<Vec<Day>> = self.days.into_iter().map(into_inner).collect();
-        let dates = |days: &Vec<Day>| {
-            let mut dates = std::collections::BTreeSet::new();
-            dates.extend(days.iter().map(|day| day.day));
-            dates
-        };
-        let scan = into_inner(self.error).map_or_else(|| Ok(days.iter().map(dates).collect()), Err);
-        match self.admission.judge(scan) {
-            Ok(Some(complete)) => Next::Month(Ok(Some(sort(&self.files, days, complete, turn.decoders)))),
-            Ok(None) => begin(self.admission, turn),
-            Err(error) => Next::Month(Err(error)),
-        }
-    }
 }
 
 /// Deals the sensors' days out to their nodes, which leaves each node's in order.

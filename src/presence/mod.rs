@@ -5,20 +5,15 @@
 //! strictly ascends. Spans that do not overlap cannot share a sample, and their counts add up.
 //! Only the days whose spans do overlap are read again, and counted exactly.
 //!
-//! [`Scan`] spreads that work over threads in steps of a few milliseconds.
+//! [`Counting`] is that work as a task for an [`archive::Scan`](crate::archive::Scan).
 
 mod job;
-mod pass;
 mod recount;
-mod scan;
 mod tally;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-pub use scan::{Scan, Step};
+pub use job::Counting;
 
 use crate::archive::Node;
 
@@ -42,16 +37,4 @@ pub struct Count {
     pub day: i32,
     /// Distinct timestamps with a value.
     pub samples: u64,
-}
-
-/// Some consecutive rows of the result.
-#[derive(Debug)]
-pub struct Rows {
-    pub month: Arc<MonthCounts>,
-    pub range: Range<usize>,
-}
-
-/// A panic fails the whole query, so what it left behind a lock is never returned.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

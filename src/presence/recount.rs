@@ -20,7 +20,7 @@ pub struct Recount {
 
 impl Recount {
     /// The spacing that the ends of all spans keep. Only a guess: [`Seen`] copes with a wrong one.
-    pub fn guess_step(spans: &[Span]) -> i64 {
+    fn guess_step(spans: &[Span]) -> i64 {
         let ends = spans.iter().flat_map(|span| [span.first, span.last]);
         ends.fold(NANOS_PER_DAY, |mut step, mut time| {
             while step != 0 {
@@ -32,8 +32,12 @@ impl Recount {
 
     /// Divides the tangled ones among `days` into recounts that fit the budget, each of as few
     /// dates as can be, so that it reads few row groups.
-    pub fn plan(days: &[Span], step: i64) -> Vec<Self> {
+    pub fn plan(days: &[Span], spans: &[Span]) -> Vec<Self> {
         let mut tangled: Vec<_> = days.iter().filter(|day| day.tangled).collect();
+        if tangled.is_empty() {
+            return Vec::new();
+        }
+        let step = Self::guess_step(spans);
         tangled.sort_by_key(|span| span.day);
         let (mut plans, mut bytes) = (Vec::new(), u64::MAX);
         for day in tangled {

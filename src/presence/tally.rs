@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use rustc_hash::FxHashMap;
 
 use crate::archive::{Batch, NodeIds, TimeUnit};
+use crate::simd::InstructionSet;
 
 /// Runs shorter than this are cheaper to take row by row.
 const SHORTEST_RUN: usize = 16;
@@ -34,16 +35,14 @@ impl Span {
 }
 
 /// Joins a sensor's spans into one for each node and day, in that order.
-pub fn join_days(mut spans: Vec<Span>) -> Vec<Span> {
+pub fn join_days(spans: &mut [Span]) -> Vec<Span> {
     spans.sort_unstable_by_key(|span| (span.node, span.day, span.first));
-    spans.dedup_by(|later, day| {
-        let same = (later.node, later.day) == (day.node, day.day);
-        if same {
-            day.join(later);
-        }
-        same
+    let days = spans.chunk_by(|a, b| (a.node, a.day) == (b.node, b.day)).map(|spans| {
+        let mut day = spans[0];
+        spans[1..].iter().for_each(|span| day.join(span));
+        day
     });
-    spans
+    days.collect()
 }
 
 /// A node's span that the next row may still extend. Times are in the file's unit.
@@ -66,8 +65,8 @@ impl Open {
     }
 }
 
-#[derive(Default)]
 pub struct Tally {
+    instructions: InstructionSet,
     /// By node id.
     open: Vec<Open>,
     open_nodes: Vec<u32>,
@@ -78,6 +77,17 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub fn new(instructions: InstructionSet) -> Self {
+        Self {
+            instructions,
+            open: Vec::new(),
+            open_nodes: Vec::new(),
+            seen: None,
+            separate: Vec::new(),
+            joined: FxHashMap::default(),
+        }
+    }
+
     pub fn add(&mut self, batch: &Batch, unit: TimeUnit) {
         match batch.nodes {
             NodeIds::Each(nodes) => {
@@ -105,7 +115,12 @@ impl Tally {
     }
 
     fn add_run(&mut self, node: u32, mut times: &[i64], unit: TimeUnit) {
-        if times.len() < SHORTEST_RUN || !ascends(times) {
+        if times.len() < SHORTEST_RUN
+            || !self.instructions.run(
+                #[inline(always)]
+                || ascends(times),
+            )
+        {
             return times.iter().for_each(|&time| self.add_row(node, time, unit));
         }
         while let [first, rest @ ..] = times {
@@ -158,6 +173,7 @@ impl Tally {
 ///
 /// Subtractions and ORs alone, so that it vectorises on every processor. Steps that small cannot
 /// add up to a full turn of 64 bits within a batch, so comparing the ends rules out wrapping.
+#[inline(always)]
 fn ascends(times: &[i64]) -> bool {
     let steps =
         times.iter().zip(&times[1..]).map(|(earlier, later)| later.wrapping_sub(*earlier).wrapping_sub(1));

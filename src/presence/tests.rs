@@ -1,10 +1,12 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 
 use proptest::prelude::*;
 
 use super::*;
 use crate::archive::testing::{self, DAY_MS, FIRST_DAY, Layout, Row};
-use crate::archive::{Gate, InMemory, OnIncomplete, Result, list};
+use crate::archive::{Gate, InMemory, OnIncomplete, Result, Rows, Scan, Step, list, lock};
+use crate::simd::InstructionSet;
 
 /// Month, node, core, day and samples.
 type Counted = (String, i32, u16, i32, u64);
@@ -12,7 +14,8 @@ type Counted = (String, i32, u16, i32, u64);
 fn count(storage: &InMemory, cores: u16, threads: usize) -> Result<Vec<Counted>> {
     let mut gate = Gate::new(1, cores, &[])?;
     gate.on_incomplete = OnIncomplete::Allow;
-    let scan = Scan::new(gate, list(storage, &storage.paths(), &|_| true)?);
+    let counting = Counting::new(gate.node_type, InstructionSet::best());
+    let scan = Scan::new(gate, list(storage, &storage.paths(), &|_| true)?, counting);
     let steps = Mutex::new(BTreeMap::new());
     let work = || -> Result<()> {
         loop {

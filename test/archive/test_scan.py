@@ -6,6 +6,7 @@ import sys
 import threading
 
 import duckdb
+import numpy as np
 import pytest
 
 from archive.trees import SMALL, counts, file_of, presence, samples, write, write_month
@@ -41,6 +42,21 @@ def test_rows_keep_their_order_on_any_number_of_threads(con, tmp_path, threads):
     )
     for query in [scan, "FROM kept", f"FROM '{tmp_path}/out.parquet'"]:
         assert con.execute(query).fetchall() == expected
+
+
+@pytest.mark.parametrize("instructions", ["portable", "avx2", "avx512"])
+def test_every_instruction_set_sees_a_repeat_at_any_place_in_a_run(con, tmp_path, instructions):
+    # Node k has its kth sample twice.
+    table = samples([str(node) for node in range(150)], days=[0], slots=150)
+    table = table.take(np.sort(np.r_[np.arange(150 * 150), np.arange(150) * 151]))
+    write_month(tmp_path, table)
+    con.execute(f"SET harvest_simd = '{instructions}'")
+    try:
+        assert presence(con, tmp_path) == counts(con, table)
+    except duckdb.InvalidInputException as error:
+        if "on this processor" not in str(error):
+            raise
+        pytest.skip(f"skipped: this processor has no {instructions}")
 
 
 def test_a_scan_reports_progress_and_can_be_interrupted_within_a_month(con, tmp_path):

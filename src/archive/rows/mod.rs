@@ -41,7 +41,7 @@ pub struct Batch<'a> {
 pub enum Values<'a> {
     /// Only under [`Reading::Presence`].
     Unread,
-    /// A column of signed integers of up to 32 bits.
+    /// A column whose type fits an `i32`.
     Integers(&'a [i32]),
     /// Any other column: wider integers, floats, decimals or numbers written as text.
     Floats(&'a [f64]),
@@ -182,7 +182,8 @@ impl Cursor {
         };
         let nulls = value_levels.map_or(0, |levels| levels.iter().filter(|&&level| level == 0).count());
         let nulls_left = self.nulls_left.checked_sub(nulls as u64);
-        self.nulls_left = nulls_left.ok_or_else(|| Problem::damaged("it has more NULLs than the footer says"))?;
+        self.nulls_left =
+            nulls_left.ok_or_else(|| Problem::damaged("it has more NULLs than the footer says"))?;
         let batch = Batch { times, values, nodes };
         let has_nan = matches!(values, Values::Floats(values) if values.iter().fold(false, |nan, value| nan | value.is_nan()));
         if has_nan || time_levels.or(node_levels).or(value_levels).is_some() {

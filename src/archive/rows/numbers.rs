@@ -6,6 +6,7 @@ use parquet::schema::types::ColumnDescriptor;
 
 use super::Values;
 use super::library::{Cells, unexpected_type};
+use crate::archive::sensor_file::is_small_integer;
 use crate::archive::{NANOS_PER_DAY, Problem};
 
 pub fn times<'a>(cells: Cells<'a>, scratch: &'a mut Vec<i64>) -> Result<&'a [i64], Problem> {
@@ -44,9 +45,7 @@ impl Numbers {
         let floats = &mut self.floats;
         floats.clear();
         match cells {
-            Cells::Int32(values) if !decimal && (!unsigned || values.iter().all(|&value| value >= 0)) => {
-                return Ok(Values::Integers(values));
-            }
+            Cells::Int32(values) if is_small_integer(column) => return Ok(Values::Integers(values)),
             Cells::Double(values) => return Ok(Values::Floats(values)),
             Cells::Float(values) => floats.extend(values.iter().map(|&value| f64::from(value))),
             Cells::Int32(values) if unsigned => {

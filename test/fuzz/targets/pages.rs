@@ -7,9 +7,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use harvest_kernels::archive::{
-    self, Decoder, Gate, InMemory, Node, NodeType, Nodes, Reading, SensorFile, Values,
+    self, Decoder, Gate, InMemory, Node, NodeType, Nodes, Reading, Scan, SensorFile, Step, Values,
 };
-use harvest_kernels::presence::{Scan, Step};
+use harvest_kernels::presence::Counting;
+use harvest_kernels::simd::InstructionSet;
 
 /// A few bytes of run-length code can honestly hold billions of rows.
 const MOST_ROWS: u64 = 20_000;
@@ -72,7 +73,8 @@ fn decode(
 fn count(storage: &InMemory, months: Vec<archive::Month>) -> archive::Result<u64> {
     let mut gate = Gate::new(1, 1, &[])?;
     gate.node_type = NodeType::Varchar;
-    let (scan, mut samples) = (Scan::new(gate, months), 0);
+    let (scan, mut samples) =
+        (Scan::new(gate, months, Counting::new(NodeType::Varchar, InstructionSet::best())), 0);
     loop {
         match scan.step(storage, usize::MAX)?.1 {
             Step::Rows(rows) => samples += rows.month.counts.iter().map(|count| count.samples).sum::<u64>(),

@@ -1,12 +1,14 @@
 //! `harvest_presence(path)`: a row for each sensor and UTC day that has a sample.
 
 use anyhow::Result;
-use harvest_kernels::presence::{self, Rows, Scan};
+use harvest_kernels::archive::{self, Rows};
+use harvest_kernels::presence::Counting;
 
 use super::source::{Source, gate_parameters};
 use crate::ffi::{
     Arguments, CHUNK_ROWS, Chunk, Column, Context, Date, Filters, Registry, Signature, Step, TableFunction,
 };
+use crate::functions::curveball::instruction_set;
 
 pub fn register(registry: &Registry) -> Result<()> {
     let signature = Signature::public(
@@ -17,6 +19,8 @@ pub fn register(registry: &Registry) -> Result<()> {
     );
     registry.table::<Presence>(&gate_parameters(signature.required(&["path"])))
 }
+
+type Scan = archive::Scan<Counting>;
 
 struct Presence(Source);
 
@@ -47,7 +51,8 @@ impl TableFunction for Presence {
     }
 
     fn start(&self, context: &Context, filters: &Filters) -> Result<Scan> {
-        Ok(Scan::new(self.0.gate.clone(), self.0.months(context, filters)?))
+        let counting = Counting::new(self.0.gate.node_type, instruction_set(context)?);
+        Ok(Scan::new(self.0.gate.clone(), self.0.months(context, filters)?, counting))
     }
 
     /// As many as DuckDB has: how much work there is shows only in the footers.
@@ -59,19 +64,19 @@ impl TableFunction for Presence {
         let step;
         (*number, step) = scan.step(context, CHUNK_ROWS)?;
         let Rows { month, range } = match step {
-            presence::Step::Rows(rows) => rows,
-            presence::Step::Working => return Ok(Step::Working),
-            presence::Step::Done => return Ok(Step::Done),
+            archive::Step::Rows(rows) => rows,
+            archive::Step::Working => return Ok(Step::Working),
+            archive::Step::Done => return Ok(Step::Done),
         };
         let counts = || month.counts[range.clone()].iter();
-        chunk.column(counts().map(|_| month.label.as_str()))?;
+        chunk.constant(month.label.as_str(), range.len())?;
         self.0.write_nodes(chunk, counts().map(|count| &month.nodes[count.node as usize]))?;
         chunk
             .column(counts().map(|count| i32::from(count.socket)))?
             .column(counts().map(|count| i32::from(count.core)))?
             .column(counts().map(|count| Date(count.day)))?
             .column(counts().map(|count| count.samples.cast_signed()))?
-            .column(counts().map(|_| month.complete))?;
+            .constant(month.complete, range.len())?;
         Ok(Step::Working)
     }
 

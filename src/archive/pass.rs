@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use super::lock;
-use crate::archive::{Batch, Decoder, Nodes, Reading, Result, Sensor, SensorFile};
+use super::{Batch, Decoder, Nodes, Reading, Result, Sensor, SensorFile, lock};
 use crate::storage::Storage;
 
 /// A file and one of its row groups.
@@ -18,17 +17,18 @@ pub fn groups(sensor: &Sensor) -> impl Iterator<Item = Group> {
 /// Idle decoders. There are only ever about as many as threads.
 pub struct Decoders {
     pub nodes: Arc<Nodes>,
+    reading: Reading,
     idle: Mutex<Vec<Decoder>>,
 }
 
 impl Decoders {
-    pub fn new(nodes: Nodes) -> Self {
-        Self { nodes: Arc::new(nodes), idle: Mutex::default() }
+    pub fn new(nodes: Nodes, reading: Reading) -> Self {
+        Self { nodes: Arc::new(nodes), reading, idle: Mutex::default() }
     }
 
     fn take(&self) -> Decoder {
         let idle = lock(&self.idle).pop();
-        idle.unwrap_or_else(|| Decoder::new(self.nodes.clone(), Reading::Presence))
+        idle.unwrap_or_else(|| Decoder::new(self.nodes.clone(), self.reading))
     }
 }
 

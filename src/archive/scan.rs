@@ -4,68 +4,107 @@
 //! it likes, as DuckDB does while a client is slow, and the others still finish.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::ops::Range;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::job::{self, Job, Next, Turn};
-use super::pass::Decoders;
-use super::{MonthCounts, Rows, lock};
-use crate::archive::{ArchiveError, Gate, Month, Nodes, Result};
+use super::{Admission, ArchiveError, Gate, Month, Result};
 use crate::storage::Storage;
 
 const STEP: Duration = Duration::from_millis(5);
-/// One month to count while the one before it ends. More would only cost memory.
+/// One month to work on while the one before it ends. More would only cost memory.
 const MONTHS_IN_FLIGHT: usize = 2;
 
-pub enum Step {
+/// What a [`Scan`] does with each month, as jobs that give rise to further jobs.
+pub trait MonthTask: Send + Sync + Sized {
+    type Job: Send;
+    type Output: Send + Sync;
+
+    fn begin(&self, admission: Admission, turn: &mut Turn) -> Next<Self>;
+
+    /// Works until the turn's deadline. A job that is not done comes back as its own successor.
+    fn run(&self, job: Self::Job, turn: &mut Turn) -> Next<Self>;
+
+    fn rows(output: &Self::Output) -> usize;
+}
+
+/// What a job needs for one step.
+pub struct Turn<'a> {
+    pub storage: &'a dyn Storage,
+    pub deadline: Instant,
+    /// The share of its month that the step has done, for the job to set.
+    pub progress: f64,
+}
+
+/// What running a job leads to.
+pub enum Next<T: MonthTask> {
+    /// These run before the month's older jobs, the first of them first.
+    Jobs(Vec<T::Job>),
+    /// The month's last job has ended. `None` if the month is skipped.
+    Month(Result<Option<T::Output>>),
+}
+
+pub enum Step<O> {
     Working,
-    Rows(Rows),
+    Rows(Rows<O>),
     Done,
 }
 
-/// A count of some months. Call [`step`](Self::step) from any number of threads until it is done.
-pub struct Scan {
+/// Some consecutive rows of a month's output.
+#[derive(Debug)]
+pub struct Rows<O> {
+    pub month: Arc<O>,
+    pub range: Range<usize>,
+}
+
+/// A task on some months. Call [`step`](Self::step) from any number of threads until it is done.
+pub struct Scan<T: MonthTask> {
     gate: Gate,
     months: Vec<Month>,
-    decoders: Decoders,
-    state: Mutex<State>,
+    task: T,
+    state: Mutex<State<T>>,
     changed: Condvar,
 }
 
-#[derive(Default)]
-struct State {
-    /// Every month's footers are checked before any is counted, so that a refusal comes at once.
+struct State<T: MonthTask> {
+    /// Every month's footers are checked before any is scanned, so that a refusal comes at once.
     checks_started: usize,
     checks_ended: usize,
     refusals: BTreeMap<usize, ArchiveError>,
     /// The months before this one have been returned whole.
     first_active: usize,
-    active: VecDeque<Active>,
+    active: VecDeque<Active<T>>,
     steps: u64,
     failed: bool,
 }
 
-#[derive(Default)]
-struct Active {
-    jobs: VecDeque<Job>,
-    outcome: Option<Result<Option<Arc<MonthCounts>>>>,
+struct Active<T: MonthTask> {
+    jobs: VecDeque<T::Job>,
+    outcome: Option<Result<Option<Arc<T::Output>>>>,
     rows_returned: usize,
     progress: f64,
 }
 
-enum Work {
+enum Work<J> {
     Check,
     Begin,
-    Run(Job),
+    Run(J),
 }
 
-impl Scan {
-    pub fn new(gate: Gate, months: Vec<Month>) -> Self {
+impl<T: MonthTask> Scan<T> {
+    pub fn new(gate: Gate, months: Vec<Month>, task: T) -> Self {
         // A single month is checked as it begins.
         let checked = if months.len() > 1 { 0 } else { months.len() };
-        let state = State { checks_started: checked, checks_ended: checked, ..State::default() };
-        let decoders = Decoders::new(Nodes::new(gate.node_type));
-        Self { gate, months, decoders, state: Mutex::new(state), changed: Condvar::new() }
+        let state = State {
+            checks_started: checked,
+            checks_ended: checked,
+            refusals: BTreeMap::new(),
+            first_active: 0,
+            active: VecDeque::new(),
+            steps: 0,
+            failed: false,
+        };
+        Self { gate, months, task, state: Mutex::new(state), changed: Condvar::new() }
     }
 
     /// From 0 to 1.
@@ -78,7 +117,7 @@ impl Scan {
     /// Works for a few milliseconds, or returns up to `max_rows` rows.
     ///
     /// Each step gets a number of its own, and rows are in order when sorted by it.
-    pub fn step(&self, storage: &dyn Storage, max_rows: usize) -> Result<(u64, Step)> {
+    pub fn step(&self, storage: &dyn Storage, max_rows: usize) -> Result<(u64, Step<T::Output>)> {
         let mut state = lock(&self.state);
         state.steps += 1;
         let number = state.steps;
@@ -105,9 +144,8 @@ impl Scan {
         Ok((number, Step::Working))
     }
 
-    fn work(&self, storage: &dyn Storage, month: usize, work: Work) {
-        let mut turn =
-            Turn { storage, decoders: &self.decoders, deadline: Instant::now() + STEP, progress: 0.0 };
+    fn work(&self, storage: &dyn Storage, month: usize, work: Work<T::Job>) {
+        let mut turn = Turn { storage, deadline: Instant::now() + STEP, progress: 0.0 };
         let admit = || self.gate.admit(storage, &self.months[month]);
         let next = match work {
             Work::Check => {
@@ -116,8 +154,8 @@ impl Scan {
                 state.checks_ended += 1;
                 return state.refusals.extend(refusal.map(|error| (month, error)));
             }
-            Work::Begin => job::begin(admit(), &turn),
-            Work::Run(job) => job.run(&mut turn),
+            Work::Begin => self.task.begin(admit(), &mut turn),
+            Work::Run(job) => self.task.run(job, &mut turn),
         };
         let mut state = self.change();
         // Another thread may have ended the month since this job let go of it.
@@ -127,20 +165,20 @@ impl Scan {
         match next {
             // Work that has begun goes first, so that few sensors are in memory at a time.
             Next::Jobs(jobs) => jobs.into_iter().rev().for_each(|job| active.jobs.push_front(job)),
-            Next::Month(outcome) => active.outcome = Some(outcome.map(|counts| counts.map(Arc::new))),
+            Next::Month(outcome) => active.outcome = Some(outcome.map(|output| output.map(Arc::new))),
         }
     }
 
     /// The state, for a change that idle threads should see.
-    fn change(&self) -> MutexGuard<'_, State> {
+    fn change(&self) -> MutexGuard<'_, State<T>> {
         let state = lock(&self.state);
         self.changed.notify_all();
         state
     }
 }
 
-impl State {
-    fn next_rows(&mut self, checked: bool, max_rows: usize) -> Result<Option<Rows>> {
+impl<T: MonthTask> State<T> {
+    fn next_rows(&mut self, checked: bool, max_rows: usize) -> Result<Option<Rows<T::Output>>> {
         if self.failed || !checked {
             return Ok(None);
         } else if let Some((_, refusal)) = self.refusals.pop_first() {
@@ -149,9 +187,9 @@ impl State {
         while let Some(front) = self.active.front_mut()
             && let Some(outcome) = front.outcome.take()
         {
-            if let Some(month) = outcome?.filter(|month| front.rows_returned < month.counts.len()) {
+            if let Some(month) = outcome?.filter(|month| front.rows_returned < T::rows(month)) {
                 let range =
-                    front.rows_returned..month.counts.len().min(front.rows_returned.saturating_add(max_rows));
+                    front.rows_returned..T::rows(&month).min(front.rows_returned.saturating_add(max_rows));
                 (front.rows_returned, front.outcome) = (range.end, Some(Ok(Some(month.clone()))));
                 return Ok(Some(Rows { month, range }));
             }
@@ -161,7 +199,7 @@ impl State {
         Ok(None)
     }
 
-    fn next_work(&mut self, months: usize) -> Option<(usize, Work)> {
+    fn next_work(&mut self, months: usize) -> Option<(usize, Work<T::Job>)> {
         if self.checks_started < months {
             self.checks_started += 1;
             return Some((self.checks_started - 1, Work::Check));
@@ -174,8 +212,18 @@ impl State {
         }
         let month = self.first_active + self.active.len();
         (self.checks_ended == months && month < months && self.active.len() < MONTHS_IN_FLIGHT).then(|| {
-            self.active.push_back(Active::default());
+            self.active.push_back(Active {
+                jobs: VecDeque::new(),
+                outcome: None,
+                rows_returned: 0,
+                progress: 0.0,
+            });
             (month, Work::Begin)
         })
     }
+}
+
+/// A panic fails the whole query, so what it left behind a lock is never returned.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
