@@ -50,3 +50,10 @@ def test_the_shell_has_the_extension():
 def test_two_runs_cannot_share_a_folder(tmp_path):
     with output.locked(tmp_path), pytest.raises(HarvestError, match="another run"), output.locked(tmp_path):
         pass
+
+
+def test_a_relative_path_starts_from_the_users_folder(tmp_path, monkeypatch):
+    (tmp_path / "racks.csv").write_text("node,rack\n1,7\n")
+    monkeypatch.chdir(tmp_path)
+    shell = Shell(settings={"rack_table": "racks.csv"})
+    assert shell.rows("FROM _harvest_source($rack_table)") == [{"node": 1, "rack": 7}]

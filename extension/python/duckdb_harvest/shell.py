@@ -58,6 +58,8 @@ class Shell:
     def _execute(self, steps: Sequence[str], variables: Mapping[str, object], capture: bool) -> str:
         script = [
             load_statement(),
+            # The shell runs in sql/, but the user's relative paths start from here.
+            f"SET file_search_path = {literal(Path.cwd())};",
             *self.defaults,
             self.fleet + "\n;",
             *(_override(name, text) for name, text in self.settings.items()),
