@@ -7,7 +7,7 @@ from scipy import stats
 from pipeline import run_scripts
 from simulated_fleet import Fleet
 
-STEPS = ["lots/parameters.sql", "inputs/run.sql", "maps/run.sql", "lots/run.sql"]
+STEPS = ["inputs/run.sql", "maps/run.sql", "lots/run.sql"]
 SHAPE = {"cores": 18, "active": 15, "slice_cores": 1, "sockets": 4, "nodes_per_rack": 10, "days": 1}
 
 

@@ -1,0 +1,20 @@
+-- One row a socket and month, for the audited month and those with thermal pairs. No day need be clean.
+CREATE OR REPLACE TEMP TABLE month_sockets AS
+WITH months AS (
+    SELECT year_month, strptime(year_month, '%y-%m')::DATE AS month
+    FROM (SELECT year_month FROM thermal_pairs UNION SELECT getvariable('audit_period').year_month)
+),
+core_sets AS (
+    SELECT
+        year_month, node, socket, pattern, count(*) AS days, min(day) AS first_day,
+        bool_and(clean OR reason NOT IN ('too many cores', 'too few cores')) AS right_size
+    FROM socket_days JOIN months ON date_trunc('month', day) = month
+    GROUP BY ALL
+)
+SELECT
+    year_month, node, socket,
+    _harvest_active_cores(first(pattern ORDER BY days DESC, first_day)) AS usual_cores,
+    first(right_size ORDER BY days DESC, first_day) AS right_size,
+    len(list_distinct(flatten(list(_harvest_active_cores(pattern))))) AS cores_seen
+FROM core_sets
+GROUP BY year_month, node, socket;

@@ -1,0 +1,60 @@
+-- One row a step that this fleet does not allow.
+CREATE OR REPLACE TABLE study_skips AS
+WITH fleet AS (
+    SELECT count(*) > 0 AS has_maps, count(DISTINCT rack) AS racks FROM mapped_sockets
+),
+map_steps(step, skipped, reason) AS (
+    VALUES
+    (
+        'rack-robust uniformity', (SELECT wald IS NULL FROM uniformity),
+        'it needs at least as many racks as slices, and slices that vary between racks'
+    ),
+    ('within-node overlap', NOT EXISTS (FROM node_overlap), 'no node has two sockets with a map'),
+    (
+        'lot boundary', NOT EXISTS (FROM lot_scan),
+        format('no cut between racks leaves {} sockets with a map on each side (lot_min_sockets)', $lot_min_sockets)
+    ),
+    ('tests within and between lots', NOT $several_lots, 'the fleet is one lot'),
+    (
+        'mixing checks', (SELECT rhat IS NULL FROM convergence),
+        'no trade between two sockets changes the mean gap'
+    ),
+    (
+        'pairwise model', NOT EXISTS (FROM pairwise_terms WHERE term = 'gamma'),
+        (SELECT arg_max(status, (lot = 'all', model = 'adjacent', lot, model)) FROM pairwise_fits)
+    ),
+    (
+        'quad split', NOT EXISTS (FROM pairwise_fits WHERE model = 'quad split'),
+        'the die does not have neighbouring slices both within and across quads (quad_cores)'
+    ),
+    (
+        'mitigations', NOT EXISTS (FROM audit_profiles),
+        format('no socket usually shows a whole die in {}', getvariable('audit_period').year_month)
+    )
+),
+thermal_steps(step, skipped, reason) AS (
+    VALUES
+    (
+        'thermal coupling', $matrix_month IS NULL,
+        'it needs raw temperatures of cores that are not renumbered, or a pooled matrix (pooled_matrix)'
+    ),
+    ('grid sensitivity', $thermal_grid_path IS NULL, 'it needs a raw month (thermal_grid_path)'),
+    (
+        'floorplan scores', $matrix_month IS NOT NULL AND NOT EXISTS (FROM floorplan_scores),
+        'they need three slices or more, and for every two a correlation, not all the same'
+    ),
+    (
+        'best ordering', $matrix_month IS NOT NULL AND die_slice_count() > $most_ordered_slices,
+        format('the exact search takes at most {} slices, and the die has {}', $most_ordered_slices, die_slice_count())
+    )
+)
+SELECT step, reason FROM map_steps, fleet WHERE has_maps AND skipped
+UNION ALL
+SELECT 'every analysis of maps', 'no socket has a map; maps.status says why' FROM fleet WHERE NOT has_maps
+UNION ALL
+SELECT step, reason FROM thermal_steps WHERE skipped
+ORDER BY step;
+
+COMMENT ON TABLE study_skips IS 'One row a step of the study that this fleet or its inputs do not allow.';
+COMMENT ON COLUMN study_skips.step IS 'What was left out.';
+COMMENT ON COLUMN study_skips.reason IS 'Why, with the parameter that bears on it.';

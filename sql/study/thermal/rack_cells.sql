@@ -1,0 +1,7 @@
+-- One row a month, rack and pair of cores: the sum of its sockets' correlations.
+-- Other months than the matrix's keep only neighbouring cores.
+CREATE OR REPLACE TEMP TABLE rack_cells AS
+SELECT year_month, rack, core_a, core_b, ordered_sum(r) AS total, count(*) AS sockets
+FROM socket_correlations
+WHERE core_b = core_a + 1 OR year_month = $matrix_month
+GROUP BY ALL;
