@@ -14,3 +14,4 @@ SET VARIABLE trades = 40;
 .read maps/parameters.sql
 .read lifecycle/parameters.sql
 .read nulls/parameters.sql
+.read study/parameters.sql

@@ -9,4 +9,7 @@
 .read lifecycle/run.sql
 .read checks/run.sql
 .read nulls/run.sql
+.read study/run.sql
+.read claims/run.sql
 .read publish/close.sql
+.read claims/verdict.sql

@@ -39,7 +39,8 @@ def finished_run(out, *arguments):
 @pytest.fixture(scope="session")
 def real_out(shared, tmp_path_factory):
     """The output folder of one whole run on the real tables."""
-    return finished_run(tmp_path_factory.mktemp("real"), "run", shared / "m100")
+    matrix = f"pooled_matrix={shared / 'expected/thermal_pooled_corr.csv'}"
+    return finished_run(tmp_path_factory.mktemp("real"), "run", shared / "m100", "--set", matrix)
 
 
 @pytest.fixture(scope="session")

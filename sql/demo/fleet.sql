@@ -1,6 +1,7 @@
 -- The demo fleet: Marconi100's dies, sampled every quarter of an hour to keep it small.
 SET VARIABLE samples_per_day = 96;
 SET VARIABLE thermal_decimate = 1;
+SET VARIABLE draws = 10000;
 
 SET VARIABLE demo_nodes = 240;
 SET VARIABLE demo_days = 10;
