@@ -1,15 +1,14 @@
 """From a raw archive to count tables. The scripts in sql/ingest/ do the work; this loops over months."""
 
 import dataclasses
-import hashlib
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from duckdb_harvest import cluster, locations
+from duckdb_harvest import cluster
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.ingest_store import Store
 from duckdb_harvest.shell import Shell, literal
@@ -46,7 +45,7 @@ class Outcome:
 
 def update_store(shell: Shell, data: Path, out: Path, scheduler: str | None = None) -> Path:
     """Make `out`/store hold the months of `data` and no others, and return it. Hold `locked(out)`."""
-    scripts = _scripts_digest()
+    scripts = cluster.scripts_digest("ingest")
     inputs = {
         row.pop("year_month"): {**row, "scripts": scripts}
         for row in shell.rows("ingest/month_inputs.sql", "FROM month_inputs", data=data)
@@ -60,8 +59,9 @@ def update_store(shell: Shell, data: Path, out: Path, scheduler: str | None = No
         kept = {outcome.month for outcome in outcomes}
         stale = [month for month in inputs if month not in kept]
         print(f"Months in the archive: {len(inputs)}, of which {len(stale)} to read", flush=True)
-        read = partial(read_month, shell, data, store.work, scripts)
-        for done, outcome in enumerate(_each_month(read, stale, scheduler), 1):
+        read = partial(_read_month, shell, data, store.work)
+        fresh = map(read, stale) if scheduler is None else cluster.each(scheduler, store.work, read, stale)
+        for done, outcome in enumerate(fresh, 1):
             if outcome.folder is not None:
                 record = {"inputs": inputs[outcome.month], "status": outcome.status, "reason": outcome.reason}
                 store.put(outcome.month, outcome.folder, record)
@@ -73,14 +73,8 @@ def update_store(shell: Shell, data: Path, out: Path, scheduler: str | None = No
     return store.folder
 
 
-def read_month(
-    shell: Shell, data: Path, work: Path, scripts: str, month: str, settings: Sequence[str] = ()
-) -> Outcome:
+def _read_month(shell: Shell, data: Path, work: Path, month: str, settings: Sequence[str] = ()) -> Outcome:
     """Derive a month's tables in a new folder under `work`, so that a second attempt never meets a first."""
-    if not work.is_dir():
-        raise HarvestError(f"a worker cannot see {work}; put DATA and --out on a file system that all share")
-    if _scripts_digest() != scripts:
-        raise HarvestError("a worker has other scripts than this command; install the same release on all")
     folder = Path(tempfile.mkdtemp(dir=work))
     steps = (*settings, f"SET temp_directory = {literal(folder / 'spill')}", "ingest/month.sql")
     try:
@@ -90,19 +84,10 @@ def read_month(
     return Outcome(month, folder, row["status"], row["reason"])
 
 
-def _each_month(read: Callable[..., Outcome], months: list[str], scheduler: str | None) -> Iterator[Outcome]:
-    return map(read, months) if scheduler is None else cluster.each(scheduler, read, months)
-
-
 def _is_current(record: dict[str, Any], inputs: dict[str, Any]) -> bool:
     # A complete month is the same whatever is to become of an incomplete one.
     same = {"on_incomplete": inputs["on_incomplete"]} if record["status"] == "complete" else {}
     return bool({**record["inputs"], **same} == inputs)
-
-
-def _scripts_digest() -> str:
-    scripts = sorted((locations.scripts() / "ingest").glob("*.sql"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in scripts)).hexdigest()
 
 
 def _report(outcomes: list[Outcome]) -> None:
