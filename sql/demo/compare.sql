@@ -1,12 +1,16 @@
--- Prints what the pipeline found in $database beside what was planted.
+-- Prints what the pipeline wrote to $database beside what was planted.
 .read demo/truth.sql
 ATTACH $database AS results (READ_ONLY);
+.read demo/comparisons.sql
 
 .print
-.print Disable maps on the first day
-CREATE TEMP VIEW compared_maps AS
-SELECT node, socket, planted.disabled_slices AS planted, recovered.disabled_slices AS recovered
-FROM (SELECT node, socket, disabled_slices FROM planted_days WHERE day = $demo_start) AS planted
-LEFT JOIN results.maps AS recovered USING (node, socket)
-ORDER BY node, socket;
+.print The first disable maps
 FROM compared_maps LIMIT 6;
+
+.print
+.print The detectors
+SELECT name AS detector, verdict FROM results.checks ORDER BY checks.detector;
+
+.print
+.print Planted and found
+FROM comparisons;
