@@ -15,9 +15,9 @@ departures AS (
 ),
 lacking AS (
     SELECT
-        CASE WHEN NOT EXISTS (FROM stays) THEN 'there are no maps' END AS maps,
-        CASE WHEN NOT EXISTS (FROM os_days SEMI JOIN racks USING (node)) THEN 'os_all/ has no rows for these nodes' END AS os,
-        CASE WHEN NOT EXISTS (FROM power_days SEMI JOIN racks USING (node)) THEN 'power_all/ has no rows for these nodes' END AS power
+        if(EXISTS (FROM stays), NULL, 'there are no maps') AS maps,
+        if(EXISTS (FROM os_days SEMI JOIN racks USING (node)), NULL, 'os_all/ lacks these nodes') AS os,
+        if(EXISTS (FROM power_days SEMI JOIN racks USING (node)), NULL, 'power_all/ lacks these nodes') AS power
 ),
 scheduler AS (
     SELECT count(*) AS days, mode(cpus ORDER BY cpus) AS usual, max(nodes) AS nodes,
@@ -34,13 +34,14 @@ SELECT 3 AS detector, 'collector_faults' AS name,
         ELSE 'pass'
     END AS verdict,
     coalesce(maps, os, format(
-        '{} socket-day(s) lack cores, {} with an odd count: the OS lacks CPUs on {}, has them all on {} and has no record of {}; '
-            || 'sensors match {} of {} OS departure(s)',
+        '{} socket-day(s) lack cores, {} with an odd count: the OS lacks CPUs on {}, has them all on {} '
+            || 'and has no record of {}; sensors match {} of {} OS departure(s)',
         days, odd, losses, dropouts, days - losses - dropouts, agreed, departures
     )) AS evidence,
     CASE verdict
         WHEN 'not checked' THEN 'Silent sensors were not compared with the OS''s count of CPUs.'
-        WHEN 'flagged' THEN 'The sensors and the OS disagree at times, so not every silence is a lost core; incidents tells them apart.'
+        WHEN 'flagged'
+            THEN 'The sensors and the OS disagree at times, so not every silence is a lost core; incidents tells them apart.'
         WHEN 'undecidable' THEN 'Some cores fell silent on days for which the OS has no record.'
         ELSE 'The sensors and the OS agree on every lost core.'
     END AS sentence
@@ -59,7 +60,8 @@ SELECT 3, 'other_sensors',
     )),
     CASE verdict
         WHEN 'not checked' THEN 'Silent sensors were not compared with the same socket''s power sensor.'
-        WHEN 'flagged' THEN 'Some cores fell silent while the whole socket''s collection was interrupted; those days alone prove no loss.'
+        WHEN 'flagged'
+            THEN 'Some cores fell silent while the whole socket''s collection was interrupted; those days alone prove no loss.'
         WHEN 'undecidable' THEN 'Some cores fell silent on days for which their socket has no power record.'
         ELSE 'Whenever a core was silent, its socket''s power sensor kept reporting.'
     END

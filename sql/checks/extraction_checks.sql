@@ -3,24 +3,28 @@ CREATE OR REPLACE TEMP TABLE extraction_checks AS
 WITH silences AS (
     SELECT count(DISTINCT day) AS days, bool_or(partial) AS partial,
         array_to_string(list(DISTINCT strftime(day, '%Y-%m') ORDER BY strftime(day, '%Y-%m')), ', ') AS months,
-        first(format('on {}, socket {} has no sample at positions {}', day, socket, silent) ORDER BY day, socket) AS example
+        first(format('on {}, socket {} has no sample at positions {}', day, socket, silent) ORDER BY day, socket) AS example,
+        format('{} day(s) in {}; {}', days, months, example) AS found
     FROM (FROM silent_positions QUALIFY partial = bool_or(partial) OVER ())
+),
+skips AS (
+    SELECT string_agg(year_month, ', ' ORDER BY year_month) AS skipped FROM archive_months WHERE status = 'skipped'
 )
 SELECT 1 AS detector, 'partial_ingestion' AS name,
-    CASE WHEN partial THEN 'flagged' WHEN days > 0 THEN 'undecidable' ELSE 'pass' END AS verdict,
+    CASE WHEN partial OR skipped IS NOT NULL THEN 'flagged' WHEN days > 0 THEN 'undecidable' ELSE 'pass' END AS verdict,
     coalesce(
-        format('{} day(s) in {}; {}', days, months, example),
+        nullif(concat_ws('; ', 'skipped as incomplete: ' || skipped, found), ''),
         'no day on which a position is silent on every node while sockets lack cores'
     ) AS evidence,
     CASE verdict
         WHEN 'pass' THEN 'No metric is missing from the count tables.'
         WHEN 'undecidable' THEN 'So few sockets use these positions that a missing metric looks like a lost core.'
         ELSE 'Metrics are missing and would read as disabled cores, so extract these months again. ' || CASE
-            WHEN $on_incomplete = 'allow' THEN 'They were used all the same, as on_incomplete is ''allow''.'
-            ELSE 'Those sockets'' days are left out of every result.'
+            WHEN partial AND $on_incomplete = 'allow' THEN 'They were used all the same, as on_incomplete is ''allow''.'
+            ELSE 'The affected days are left out of every result.'
         END
     END AS sentence
-FROM silences
+FROM silences, skips
 UNION ALL
 SELECT 2, 'compact_renumbering', state,
     format(
@@ -29,7 +33,8 @@ SELECT 2, 'compact_renumbering', state,
     ),
     CASE
         WHEN state = 'open' THEN 'The collector keeps the cores'' physical numbers, so silent sensors are disabled cores.'
-        WHEN state = 'closed' THEN 'The collector numbers the cores compactly, so nothing can be said about which are disabled.'
+        WHEN state = 'closed'
+            THEN 'The collector numbers the cores compactly, so nothing can be said about which are disabled.'
         WHEN gapless = 0 THEN 'No socket has a clean day, so the numbering cannot be judged; see the status in maps.'
         ELSE 'Too few sockets have a clean day to tell renumbering from chance, so no map is given.'
     END

@@ -3,14 +3,14 @@
 CREATE OR REPLACE TEMP TABLE die_links AS
 WITH RECURSIVE candidates AS (
     SELECT arriving.stay, leaving.stay AS donor, arriving.node <> leaving.node AS far,
-        row_number() OVER (ORDER BY far, abs(arriving.first_day - leaving.next_first_day), arriving.stay, leaving.stay) AS rank
+        abs(arriving.first_day - leaving.next_first_day) AS days_apart,
+        row_number() OVER (ORDER BY far, days_apart, arriving.stay, leaving.stay) AS rank
     FROM stays AS arriving
     JOIN (FROM stays WHERE isfinite(next_first_day)) AS leaving USING (pattern)
     WHERE arriving.day_before IS NOT NULL
         -- No die has a clean day in two sockets at once.
         AND leaving.last_day < arriving.first_day
-        AND (abs(arriving.first_day - leaving.next_first_day) <= $trace_days
-            OR arriving.node = leaving.node AND arriving.day_before < leaving.next_first_day)
+        AND (days_apart <= $trace_days OR NOT far AND arriving.day_before < leaving.next_first_day)
 ),
 -- Each round settles the pairs that are best for both sides, and the next keeps what they left free.
 rounds AS (

@@ -2,7 +2,7 @@
 CREATE OR REPLACE TABLE incidents AS
 WITH happenings AS (
     SELECT node, socket, kind, first_day, last_day, cores, os_cpus, next_clean_day, concat_ws('; ',
-        CASE WHEN len(cores) > 0 THEN if(len(cores) > 1, 'cores ', 'core ') || array_to_string(cores, ', ') ELSE 'cores unknown' END,
+        CASE len(cores) WHEN 0 THEN 'cores unknown' WHEN 1 THEN 'core ' ELSE 'cores ' END || array_to_string(cores, ', '),
         CASE WHEN faded_days > 0 THEN 'samples stopped during a day' END,
         CASE WHEN silent_days > 0 THEN format('silent on {} day(s)', silent_days) END,
         format('the OS showed {} of {} CPUs', os_cpus, node_cpus()) || if(os_matched, ', which matches', '')
@@ -14,7 +14,8 @@ WITH happenings AS (
     FROM os_departures
     WHERE NOT matched
     UNION ALL BY NAME
-    SELECT node, socket, 'map change' AS kind, day_before + 1 AS first_day, day_after AS last_day, day_after AS next_clean_day
+    SELECT node, socket, 'map change' AS kind, day_before + 1 AS first_day, day_after AS last_day,
+        day_after AS next_clean_day
     FROM transitions
     ANTI JOIN (SELECT node, socket, next_clean_day AS day_after FROM episodes) USING (node, socket, day_after)
 ),
@@ -24,7 +25,8 @@ followed AS (
             WHERE boot_days.node = happenings.node AND flagged
                 AND day BETWEEN first_day AND coalesce(next_clean_day, last_day)) AS reboots,
         (SELECT arg_max(die_id, first_clean_day) FROM dies
-            WHERE dies.node = happenings.node AND dies.socket = happenings.socket AND first_clean_day < first_day) AS die_before
+            WHERE dies.node = happenings.node AND dies.socket = happenings.socket
+                AND first_clean_day < first_day) AS die_before
     FROM happenings
 )
 SELECT
@@ -52,7 +54,8 @@ JOIN racks USING (node)
 LEFT JOIN transitions
     ON transitions.node = followed.node AND transitions.socket = followed.socket AND day_after = next_clean_day
 LEFT JOIN dies
-    ON dies.node = followed.node AND dies.socket = followed.socket AND next_clean_day BETWEEN first_clean_day AND last_clean_day
+    ON dies.node = followed.node AND dies.socket = followed.socket
+        AND next_clean_day BETWEEN first_clean_day AND last_clean_day
 ORDER BY followed.node, first_day, followed.socket, kind;
 
 COMMENT ON TABLE incidents IS 'One row an incident. A node''s rows, by first_day, are its timeline.';

@@ -1,6 +1,7 @@
 -- One row a group of figures: how often cores are lost, by the OS's account and by the BMC's.
 CREATE OR REPLACE TEMP MACRO loss_rate(name, events, years) AS with_limits(
-    name || '_per_10000_socket_years', events, harvest_poisson_limits(events, getvariable('confidence')), quotient(1e4, years)
+    name || '_per_10000_socket_years', events, harvest_poisson_limits(events, getvariable('confidence')),
+    quotient(1e4, years)
 );
 
 CREATE OR REPLACE TEMP TABLE loss_figures AS
@@ -26,7 +27,8 @@ guards AS (
 )
 SELECT map_concat(loss_rate('os_departures', steady, years), MAP {
     'os_nodes': nodes, 'os_samples_whole_percent': whole, 'os_samples_whole_percent_compute_nodes': whole_compute,
-    'os_socket_years': years, 'os_departures': seen, 'os_departures_matched': agreed, 'os_departures_matched_at_a_boot': at_boot
+    'os_socket_years': years, 'os_departures': seen, 'os_departures_matched': agreed,
+    'os_departures_matched_at_a_boot': at_boot
 }) AS figures
 FROM os_totals, departures
 WHERE nodes > 0

@@ -14,7 +14,9 @@ sockets AS (
     GROUP BY node, socket
 ),
 constancy AS (
-    SELECT count(*) AS mapped, count(*) FILTER (maps = 1) AS constant, count(*) FILTER (steady_maps = 1) AS steady FROM sockets
+    SELECT count(*) AS mapped, count(*) FILTER (maps = 1) AS constant,
+        count(*) FILTER (steady_maps = 1) AS steady
+    FROM sockets
 )
 SELECT map_concat(
     with_limits(

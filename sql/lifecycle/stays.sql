@@ -13,7 +13,8 @@ counted AS (
         count(*) FILTER (day_after < $holdout_from::DATE) AS training_days
     FROM starts
     JOIN clean_steps AS steps
-        ON steps.node = starts.node AND steps.socket = starts.socket AND day_after >= first_day AND day_after < next_first_day
+        ON steps.node = starts.node AND steps.socket = starts.socket
+            AND day_after >= first_day AND day_after < next_first_day
     GROUP BY ALL
 )
 SELECT row_number() OVER (ORDER BY node, socket, first_day) AS stay, *,

@@ -23,7 +23,8 @@ SELECT reach, changes.node, changes.socket, changes.rack, changes.day_after, cha
     count(*) FILTER (donor.pattern_before = changes.pattern_after) > 0 AS traced,
     count(*) FILTER (donor.pattern_before = changes.pattern_after AND donor.node <> changes.node) > 0 AS across_nodes,
     list({'node': donor.node, 'socket': donor.socket})
-        FILTER (donor.pattern_before = changes.pattern_after AND donor.pattern_after = changes.pattern_before) AS traded_with,
+        FILTER (donor.pattern_before = changes.pattern_after AND donor.pattern_after = changes.pattern_before)
+        AS traded_with,
     coalesce(sum(sockets) / max(lot_sockets), 0) AS traced_by_chance
 FROM changes
 LEFT JOIN (FROM transitions WHERE steady) AS donor

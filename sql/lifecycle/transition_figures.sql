@@ -4,7 +4,8 @@ WITH events AS (
     SELECT node, day_after, class, steady, bool_or(half_mirror) AS half_mirror FROM transitions GROUP BY ALL
 ),
 classes(class, name) AS (
-    VALUES ('RELABEL', 'relabel'), ('NODE-SWAP', 'node_swap'), ('CPU-SWAP', 'cpu_swap'), ('CPU-SWAP?', 'cpu_swap_unwitnessed')
+    VALUES ('RELABEL', 'relabel'), ('NODE-SWAP', 'node_swap'), ('CPU-SWAP', 'cpu_swap'),
+        ('CPU-SWAP?', 'cpu_swap_unwitnessed')
 )
 SELECT MAP {
     'transitions': count(*)::DOUBLE,

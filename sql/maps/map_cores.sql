@@ -2,7 +2,9 @@
 CREATE OR REPLACE TABLE map_cores AS
 SELECT
     node, socket, rack, core::INTEGER AS core, (core // $slice_cores)::INTEGER AS slice,
-    CASE pattern[core + 1] WHEN '1' THEN 'active' WHEN '0' THEN 'disabled' WHEN '?' THEN 'unobserved' ELSE 'unknown' END AS state,
+    CASE pattern[core + 1]
+        WHEN '1' THEN 'active' WHEN '0' THEN 'disabled' WHEN '?' THEN 'unobserved' ELSE 'unknown'
+    END AS state,
     CASE state WHEN 'active' THEN false WHEN 'disabled' THEN true END AS disabled
 FROM maps, range($cores) AS positions(core)
 ORDER BY node, socket, core;

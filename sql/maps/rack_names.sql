@@ -19,7 +19,8 @@ listed AS (
 from_table AS (
     SELECT node, list(DISTINCT rack ORDER BY rack) AS racks
     FROM nodes JOIN listed ON node_key(node) = key
-    WHERE rack <> ''
+    -- A spreadsheet's #N/A or #REF! names no rack.
+    WHERE NOT regexp_full_match(rack, '|#[A-Z].*')
     GROUP BY node
 )
 SELECT node, CASE

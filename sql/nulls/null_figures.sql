@@ -1,6 +1,6 @@
 -- One row a figure. A figure that the input cannot give has no row.
 CREATE OR REPLACE TABLE null_figures AS
-FROM listed_figures(['survival_figures', 'power_figures'])
+FROM listed_figures(['hazard_figures', 'concordance_figures', 'power_figures'])
 ORDER BY figure;
 
 COMMENT ON TABLE null_figures IS 'One row a figure of the tests of maps against replacement and against socket power.';

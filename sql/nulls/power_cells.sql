@@ -10,7 +10,8 @@ features AS (
     FROM active
 ),
 pairs AS MATERIALIZED (
-    SELECT node, rack, even.socket, greatest(even.first_day, odd.first_day) AS opens, least(even.last_day, odd.last_day) AS closes,
+    SELECT node, rack, even.socket,
+        greatest(even.first_day, odd.first_day) AS opens, least(even.last_day, odd.last_day) AS closes,
         even.mean_index - odd.mean_index AS mean_index, even.adjacent - odd.adjacent AS adjacent,
         even.lower_half - odd.lower_half AS lower_half,
         (node, even.socket) IN (SELECT (node, socket - socket % 2) FROM frozen_power) AS ever_frozen
@@ -24,19 +25,24 @@ off_map_days AS (
     WHERE NOT clean AND day BETWEEN first_day AND last_day AND days.pattern <> stays.pattern
 ),
 frozen_days AS (
-    SELECT DISTINCT node, socket - socket % 2 AS socket, first_day + unnest(range(last_day - first_day + 1))::INTEGER AS day,
-        true AS frozen
+    SELECT DISTINCT node, socket - socket % 2 AS socket, true AS frozen,
+        first_day + unnest(range(last_day - first_day + 1))::INTEGER AS day
     FROM frozen_power
 ),
 differences AS (
-    SELECT node, socket - socket % 2 AS socket, day, max(mean) FILTER (socket % 2 = 0) - max(mean) FILTER (socket % 2 = 1) AS watts
+    SELECT node, socket - socket % 2 AS socket, day,
+        max(mean) FILTER (socket % 2 = 0) - max(mean) FILTER (socket % 2 = 1) AS watts
     FROM power_days
     WHERE is_steady(day)
     GROUP BY ALL
 )
-SELECT rack, date_diff('month', DATE '1970-01-01', day) AS month, ever_frozen, frozen IS NOT NULL AS frozen, count(*) AS days,
-    [min(mean_index), min(adjacent), min(lower_half)] AS lowest, [max(mean_index), max(adjacent), max(lower_half)] AS highest,
-    _harvest_cross_products([mean_index, adjacent, lower_half, cpu_user_mean, load_one_mean, ambient_mean, watts]) AS products
+SELECT rack, date_diff('month', DATE '1970-01-01', day) AS month, ever_frozen, frozen IS NOT NULL AS frozen,
+    count(*) AS days,
+    [min(mean_index), min(adjacent), min(lower_half)] AS lowest,
+    [max(mean_index), max(adjacent), max(lower_half)] AS highest,
+    _harvest_cross_products(
+        [mean_index, adjacent, lower_half, cpu_user_mean, load_one_mean, ambient_mean, watts]
+    ) AS products
 FROM differences
 JOIN pairs USING (node, socket)
 JOIN node_days USING (node, day)

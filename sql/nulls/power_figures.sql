@@ -15,7 +15,8 @@ features(feature, place) AS (
 fits AS MATERIALIZED (
     SELECT sample || '_' || feature AS name, max(highest[place]) - min(lowest[place]) AS span, count(DISTINCT rack) AS racks,
         _harvest_regression(
-            list({'cluster': rack::BIGINT, 'level': month, 'products': products}), 7, [place, 4, 5, 6]::UBIGINT[], $power_draws, $seed
+            list({'cluster': rack::BIGINT, 'level': month, 'products': products}),
+            7, [place, 4, 5, 6]::UBIGINT[], $power_draws, $seed
         ) AS fit
     FROM samples, features
     GROUP BY sample, feature, place

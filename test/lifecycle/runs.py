@@ -2,7 +2,7 @@
 
 from pipeline import run_scripts
 
-MAPS = ["inputs/run.sql", "maps/run.sql"]
+MAPS = ["inputs/run.sql", "ingest/archive_months.sql", "maps/run.sql"]
 RECORD = [*MAPS, "lifecycle/record.sql", "checks/run.sql"]
 EVERYTHING = [*MAPS, "lots/run.sql", "lifecycle/run.sql", "checks/run.sql", "nulls/run.sql"]
 FEW_DRAWS = {

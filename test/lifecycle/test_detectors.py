@@ -71,6 +71,26 @@ def test_a_metric_that_stops_is_flagged_and_loses_no_core(tmp_path):
     assert rows(results, "SELECT DISTINCT socket, clean_days FROM maps ORDER BY ALL") == [(0, 12), (1, 8)]
 
 
+def test_a_month_that_ingestion_skipped_is_flagged(tmp_path):
+    (tmp_path / "tables/months").mkdir(parents=True)
+    months = pa.table({"year_month": ["21-01", "21-02"], "status": ["complete", "skipped"]})
+    pq.write_table(months, tmp_path / "tables/months/months.parquet")
+    results = run(Fleet(days=2), tmp_path)
+    assert rows(results, "SELECT verdict, evidence FROM checks WHERE detector = 1") == [
+        ("flagged", "skipped as incomplete: 21-02")
+    ]
+
+
+def test_an_unobserved_position_is_no_missing_metric(tmp_path):
+    fleet = Fleet(days=8)
+    node = next(node for node in range(40) if 6 not in fleet.map_on(node, 0, 0))
+    cores = fleet.lose_cores(node, 0, day=2, days=2, count=2)
+    fleet.counts[..., 13] = 0
+    results = run(fleet, tmp_path, unobserved=[13])
+    assert verdicts(results) == QUIET
+    assert rows(results, "SELECT node, lost_cores FROM guard_episodes") == [(node, cores)]
+
+
 def test_a_missing_socket_is_flagged_and_spares_the_other(tmp_path):
     fleet = Fleet(days=3)
     fleet.counts[:, :, 1] = 0

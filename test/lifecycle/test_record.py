@@ -37,6 +37,7 @@ def fleet():
         fleet.swap_tags(16, day)
     fleet.replace(17, 0, day=2)
     fleet.replace(18, 0, day=22, slices=maps[34])
+    fleet.lose_cores(19, 0, day=0, days=30)
     return fleet
 
 
@@ -68,6 +69,7 @@ def test_what_matches_nothing_is_listed(results):
 def test_the_watchlist_follows_a_die_through_a_tag_swap(results):
     assert rows(results, "SELECT reason, node, socket, die_id, episodes FROM watchlist") == [
         ("degraded now", 3, 1, "3/1/2021-01-01", 1),
+        ("degraded now", 19, 0, None, 1),
         ("repeat offender", 2, 1, "2/0/2021-01-01", 2),
     ]
 
@@ -104,7 +106,7 @@ def test_rates_count_the_planted_changes(results):
     # Two exchanges of two dies, and nine replacements; nodes 12 and 14 get a map that left on the same day.
     assert (found["die_changes"], found["traced_same_day"], found["traced_in_window"]) == (13, 6, 7)
     assert found["reciprocal_pairs_same_day"] == 2
-    assert found["die_changes_percent"] == pytest.approx(100 * 13 / (80 * 30 / 365.25))
+    assert found["die_changes_percent"] == pytest.approx(100 * 13 / (79 * 30 / 365.25))
     # The four tag swaps came with no reboot.
     assert (found["reboot_epoch_transitions_positive"], found["reboot_epoch_transitions_negative"]) == (13, 8)
 

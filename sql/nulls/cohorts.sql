@@ -1,0 +1,39 @@
+-- One row a use of the dies as the hazard model's subjects, with their covariates in the order of `names`.
+-- A fleet with one rack, or in which no die was pulled, has none.
+CREATE OR REPLACE TEMP TABLE cohorts AS
+WITH measures AS (
+    SELECT die, unnest(map_entries(MAP {
+        'adjacent_pairs': adjacent_pairs(disabled_slices),
+        'spread': coalesce(list_stddev_pop(disabled_slices), 0),
+        'rarity': -ln(count(*) OVER (PARTITION BY pattern) + 0.5)
+    }), recursive := true)
+    FROM lifetimes
+),
+scales AS (
+    -- Rounded, so that a measure that is constant but for rounding error counts as constant.
+    SELECT key, avg(value ORDER BY value) AS mean, round(stddev_pop(value ORDER BY value), 12) AS sd
+    FROM measures
+    GROUP BY key
+),
+covariates AS (
+    SELECT die, key AS name, coalesce(quotient(value - mean, sd), 0) AS value FROM measures JOIN scales USING (key)
+    UNION ALL
+    SELECT die, 'slice_0_disabled', list_contains(disabled_slices, 0)::DOUBLE FROM lifetimes
+    UNION ALL
+    SELECT die, 'lot_' || lower(later.lot), (lifetimes.lot = later.lot)::DOUBLE
+    FROM lifetimes, (SELECT DISTINCT lot FROM lifetimes ORDER BY lot OFFSET 1) AS later
+),
+subjects AS (
+    SELECT purpose, die, list(name ORDER BY name) AS names, list(value ORDER BY name) AS values
+    FROM covariates, unnest(['fit', 'validation']) AS purposes(purpose)
+    -- Cross-validation works out the rarity of each kind of map from its training dies alone.
+    WHERE purpose = 'fit' OR name <> 'rarity'
+    GROUP BY purpose, die
+)
+SELECT purpose, names, list({
+    'id': die, 'cluster': rack::BIGINT, 'entry': entry_month::UBIGINT, 'exit': exit_month::UBIGINT, 'failed': pulled,
+    'covariates': subjects.values, 'kind': kind
+}) AS cohort
+FROM subjects JOIN (SELECT *, dense_rank() OVER (ORDER BY pattern) AS kind FROM lifetimes) USING (die)
+GROUP BY purpose, names
+HAVING bool_or(pulled) AND count(DISTINCT rack) > 1;
