@@ -13,6 +13,13 @@ WITH short_days AS (
 departures AS (
     SELECT count(*) AS departures, count(*) FILTER (matched) AS agreed FROM os_departures
 ),
+-- Every comparison with the OS rests on the CPUs that a whole node has.
+usual_os AS (
+    SELECT CASE WHEN first(cpus ORDER BY days DESC, cpus DESC) <> node_cpus()
+        THEN format('the OS usually shows {} CPUs, not {}', first(cpus ORDER BY days DESC, cpus DESC), node_cpus())
+    END AS misfit
+    FROM (SELECT cpus, count(*) AS days FROM os_days SEMI JOIN racks USING (node) GROUP BY cpus)
+),
 lacking AS (
     SELECT
         if(EXISTS (FROM stays), NULL, 'there are no maps') AS maps,
@@ -29,23 +36,26 @@ scheduler AS (
 SELECT 3 AS detector, 'collector_faults' AS name,
     CASE
         WHEN coalesce(maps, os) IS NOT NULL THEN 'not checked'
-        WHEN dropouts > 0 OR agreed < departures THEN 'flagged'
+        WHEN misfit IS NOT NULL OR dropouts > 0 OR agreed < departures THEN 'flagged'
         WHEN losses < days THEN 'undecidable'
         ELSE 'pass'
     END AS verdict,
-    coalesce(maps, os, format(
+    coalesce(maps, os, misfit, format(
         '{} socket-day(s) lack cores, {} with an odd count: the OS lacks CPUs on {}, has them all on {} '
             || 'and has no record of {}; sensors match {} of {} OS departure(s)',
         days, odd, losses, dropouts, days - losses - dropouts, agreed, departures
     )) AS evidence,
     CASE verdict
         WHEN 'not checked' THEN 'Silent sensors were not compared with the OS''s count of CPUs.'
-        WHEN 'flagged'
-            THEN 'The sensors and the OS disagree at times, so not every silence is a lost core; incidents tells them apart.'
+        WHEN 'flagged' THEN if(
+            misfit IS NULL,
+            'The sensors and the OS disagree at times, so not every silence is a lost core; incidents tells them apart.',
+            'The OS''s CPUs do not fit the active cores; check sockets, active and threads_per_core before trusting incidents.'
+        )
         WHEN 'undecidable' THEN 'Some cores fell silent on days for which the OS has no record.'
         ELSE 'The sensors and the OS agree on every lost core.'
     END AS sentence
-FROM short_days, departures, lacking
+FROM short_days, departures, usual_os, lacking
 UNION ALL
 SELECT 3, 'other_sensors',
     CASE

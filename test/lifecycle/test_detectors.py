@@ -69,6 +69,9 @@ def test_a_metric_that_stops_is_flagged_and_loses_no_core(tmp_path):
     assert evidence == "4 day(s) in 2021-01; on 2021-01-09, socket 1 has no sample at positions [7]"
     assert rows(results, "FROM incidents") == []
     assert rows(results, "SELECT DISTINCT socket, clean_days FROM maps ORDER BY ALL") == [(0, 12), (1, 8)]
+    allowed = run(fleet, tmp_path, on_incomplete="allow")
+    assert verdicts(allowed)["partial_ingestion"] == "flagged"
+    assert rows(allowed, "SELECT max(clean_days) FROM maps WHERE socket = 1") == [(12,)]
 
 
 def test_a_month_that_ingestion_skipped_is_flagged(tmp_path):
@@ -149,7 +152,7 @@ def test_one_workstation_needs_a_gap_to_open_the_channel(tmp_path, other_map, ch
 
 
 def test_one_workstation_cannot_tell_a_lost_core_from_a_missing_metric(tmp_path):
-    fleet = Fleet(nodes=1, days=6)
+    fleet = Fleet(nodes=1, days=10)
     fleet.lose_cores(0, 0, day=2, days=2)
     results = run(fleet, tmp_path)
     assert verdicts(results) == QUIET | {"partial_ingestion": "undecidable"}
@@ -163,6 +166,13 @@ def test_a_dropped_sensor_is_a_collector_fault(tmp_path):
     assert verdicts(results) == QUIET | {"collector_faults": "flagged"}
     assert rows(results, "SELECT node, socket, kind, cores FROM incidents") == [
         (6, 1, "sensor dropout", [core])
+    ]
+
+
+def test_an_os_with_more_cpus_than_the_cores_give_is_flagged(tmp_path):
+    results = run(Fleet(days=2), tmp_path, threads_per_core=2)
+    assert rows(results, "SELECT verdict, evidence FROM checks WHERE name = 'collector_faults'") == [
+        ("flagged", "the OS usually shows 128 CPUs, not 64")
     ]
 
 
