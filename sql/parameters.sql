@@ -15,3 +15,4 @@ SET VARIABLE trades = 40;
 .read lifecycle/parameters.sql
 .read nulls/parameters.sql
 .read study/parameters.sql
+.read cluster/parameters.sql

@@ -6,6 +6,7 @@ from duckdb_harvest import output
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell, read_fleet
 from pipeline import harvest
+from simulated_fleet import Fleet
 
 AWKWARD = 'it\'s; "a" $name\n.print not a command\n-- [*]'
 
@@ -57,3 +58,13 @@ def test_a_relative_path_starts_from_the_users_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shell = Shell(settings={"rack_table": "racks.csv"})
     assert shell.rows("FROM _harvest_source($rack_table)") == [{"node": 1, "rack": 7}]
+
+
+def test_a_damaged_count_table_is_named(tmp_path):
+    Fleet(nodes=4, days=3).write(tmp_path / "tables")
+    [file] = (tmp_path / "tables/daily").iterdir()
+    content = file.read_bytes()
+    file.write_bytes(content[:4] + b"\xff" * 200 + content[204:])
+
+    process = harvest("run", tmp_path / "tables", "--out", tmp_path / "out")
+    assert (process.returncode, f"{file} is damaged" in process.stderr) == (1, True), process.stderr

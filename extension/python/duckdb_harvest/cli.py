@@ -51,7 +51,11 @@ def _parser() -> argparse.ArgumentParser:
 
     run = command("run", "analyse a fleet, and write results.duckdb, its Parquet copies and report.html")
     _add_input(run)
-    run.add_argument("--scheduler", metavar="ADDRESS", help="send an archive's months to this Dask scheduler")
+    run.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="send months, and draws if there are millions, to this Dask scheduler",
+    )
     run.set_defaults(action=lambda given: pipeline.run(_shell(given), given.data, given.out, given.scheduler))
 
     suggest = command("suggest", "print a fleet file that fits the data")

@@ -4,7 +4,8 @@ import dataclasses
 import shutil
 from pathlib import Path
 
-from duckdb_harvest import fleets, ingest, locations, output
+from duckdb_harvest import cluster_draws, fleets, ingest, locations, output
+from duckdb_harvest.damage import blamed_on_damaged_file
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell, literal
 
@@ -21,11 +22,19 @@ def run(shell: Shell, data: Path, out: Path, scheduler: str | None = None) -> No
         raise HarvestError(
             f"{data} does not exist; name a raw archive, a folder of count tables or a file of readings"
         )
-    with output.locked(out):
+    with output.locked(out), blamed_on_damaged_file(data):
         shell, tables = _count_tables(shell, data, out, scheduler)
-        with output.staged(out) as staging:
+        with cluster_draws.drawn(shell, tables, out, scheduler) as drawn, output.staged(out) as staging:
             export = f"EXPORT DATABASE results TO {literal(staging / 'parquet')} (FORMAT parquet)"
-            shell.run("run.sql", ".mode trash", export, data=data, tables=tables, database=staging / DATABASE)
+            shell.run(
+                *drawn,
+                "run.sql",
+                ".mode trash",
+                export,
+                data=data,
+                tables=tables,
+                database=staging / DATABASE,
+            )
             for script in (staging / "parquet").glob("*.sql"):
                 script.unlink()
             print("Drawing the report", flush=True)
@@ -37,8 +46,6 @@ def _count_tables(shell: Shell, data: Path, out: Path, scheduler: str | None) ->
     """The parameters to go on with, and the count tables: `data` itself, or what we derive from it."""
     if ingest.is_archive(data):
         return shell, ingest.update_store(shell, data, out, scheduler)
-    if scheduler is not None:
-        print("Only the months of a raw archive go to a cluster, so this input is analysed here", flush=True)
     return fleets.prepare(shell, data, out)
 
 

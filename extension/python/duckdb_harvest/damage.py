@@ -1,0 +1,24 @@
+"""Names a damaged count table, which DuckDB's own error for a corrupt page does not."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from duckdb_harvest.errors import HarvestError
+
+
+@contextlib.contextmanager
+def blamed_on_damaged_file(data: Path) -> Iterator[None]:
+    """If the block fails and a Parquet table under `data` cannot be read, report that instead."""
+    try:
+        yield
+    except HarvestError:
+        import duckdb
+
+        for file in sorted(data.glob("*/[!._]*.parquet")):
+            try:
+                with duckdb.connect() as con:
+                    con.execute("SELECT max(hash(COLUMNS(*))) FROM read_parquet(?)", [str(file)]).fetchall()
+            except (duckdb.Error, UnicodeDecodeError) as error:
+                raise HarvestError(f"{file} is damaged ({error}); copy or download it again") from error
+        raise
