@@ -65,9 +65,9 @@ power_mean_index_slope 0.4044; power_adjacent_pairs_slope -0.1407; power_lower_h
 power_mean_index_range 6.75; power_adjacent_pairs_range 7; power_lower_half_range 8
 power_mean_index_effect_watts 2.73; power_adjacent_pairs_effect_watts -0.99
 power_lower_half_effect_watts -1.51
-power_mean_index_effect_watts_low -0.2 0.3; power_mean_index_effect_watts_high 5.6 0.3
-power_adjacent_pairs_effect_watts_low -4.0 0.3; power_adjacent_pairs_effect_watts_high 2.1 0.3
-power_lower_half_effect_watts_low -4.7 0.3; power_lower_half_effect_watts_high 1.8 0.3
+power_mean_index_effect_watts_low -0.2 0.2; power_mean_index_effect_watts_high 5.6 0.2
+power_adjacent_pairs_effect_watts_low -4.0 0.2; power_adjacent_pairs_effect_watts_high 2.1 0.2
+power_lower_half_effect_watts_low -4.7 0.2; power_lower_half_effect_watts_high 1.8 0.2
 power_mean_index_equivalent 0; power_adjacent_pairs_equivalent 1; power_lower_half_equivalent 1
 """
 
