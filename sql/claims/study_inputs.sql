@@ -2,7 +2,7 @@
 CREATE OR REPLACE TEMP TABLE study_inputs AS
 WITH study AS (
     SELECT
-        980 AS nodes, 0.9 AS threshold, 100000 AS draws, '22-08' AS thermal_month,
+        980 AS nodes, 0.9 AS threshold, 100000 AS draws, '22-08' AS thermal_month, 5 AS decimate,
         generate_series(DATE '2020-03-01', DATE '2022-09-01', INTERVAL 1 MONTH)::DATE[] AS months
 ),
 table_days AS (
@@ -20,7 +20,11 @@ whole_tables AS (
 ),
 -- A few nodes are frozen or change a die in any month, so nine in ten make it the whole fleet.
 whole_months AS (
-    SELECT year_month FROM thermal_pairs, study GROUP BY year_month, nodes HAVING count(DISTINCT node) > 0.9 * nodes
+    SELECT year_month
+    FROM thermal_pairs, study
+    WHERE $thermal_decimate = decimate
+    GROUP BY year_month, nodes
+    HAVING count(DISTINCT node) > 0.9 * nodes
 ),
 held AS (
     SELECT
@@ -54,9 +58,18 @@ FROM held, unnest([
         description: 'the raw temperatures of 22-08, or their pooled matrix (pooled_matrix) with power_all'
     },
     {name: 'rack matrices', present: pools_the_month, description: 'the raw temperatures of 22-08, and no pooled_matrix'},
-    {name: 'temperatures 22-08', present: '22-08' IN thermal_months, description: 'the raw temperatures of 22-08'},
-    {name: 'temperatures 22-02', present: '22-02' IN thermal_months, description: 'the raw temperatures of 22-02'},
-    {name: 'temperatures 21-05', present: '21-05' IN thermal_months, description: 'the raw temperatures of 21-05'},
+    {
+        name: 'temperatures 22-08', present: '22-08' IN thermal_months,
+        description: 'the raw temperatures of 22-08, decimated by 5'
+    },
+    {
+        name: 'temperatures 22-02', present: '22-02' IN thermal_months,
+        description: 'the raw temperatures of 22-02, decimated by 5'
+    },
+    {
+        name: 'temperatures 21-05', present: '21-05' IN thermal_months,
+        description: 'the raw temperatures of 21-05, decimated by 5'
+    },
     {
         name: 'grids', present: (SELECT max(pairs) FROM thermal_grid_classes WHERE year_month = thermal_month) > 10 * nodes,
         description: 'the raw temperatures of 22-08 as thermal_grid_path'

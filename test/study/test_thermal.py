@@ -103,6 +103,7 @@ def test_a_given_matrix_reads_the_same_however_it_is_saved(tmp_path, content):
     ("content", "message"),
     [
         (b"a,b,r\n0,1,0.5\n", "needs the columns core_a, core_b and r, but has a, b, r"),
+        (b"core_a,core_b,r\n0,0,1\n0,1,\n", "it gives no r for two cores"),
         (b"core_a,core_b,r\n0,24,0.5\n", "whole numbers from 0 to 23"),
         (b"core_a,core_b,r\n0,1.5,0.5\n", "whole numbers from 0 to 23"),
         (b"core_a,core_b,r\n0,1,0.5\n0,2,45\n", "r must be a number from -1 to 1"),

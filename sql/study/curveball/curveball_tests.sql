@@ -1,18 +1,22 @@
 -- One row a null and statistic: are slices disabled together more than their own rates explain?
-CREATE OR REPLACE TABLE curveball_tests AS
+
+-- If a cluster's workers made the draws, null_tests is there already.
+CREATE TEMP TABLE IF NOT EXISTS null_tests AS
 WITH lot_sockets AS (
     FROM mapped_sockets WHERE $several_lots
-),
-tests AS (
-    SELECT 'overall' AS null_model, *
-    FROM curveball_pvalue('mapped_sockets', draws := $draws, trades := $trades, seed := $seed)
-    UNION ALL
-    SELECT 'within lots', *
-    FROM curveball_pvalue('lot_sockets', draws := $draws, trades := $trades, seed := $seed, strata := 'lot')
 )
-FROM tests
+SELECT 'overall' AS null_model, *
+FROM curveball_pvalue('mapped_sockets', draws := $draws, trades := $trades, seed := $seed)
+UNION ALL
+SELECT 'within lots', *
+FROM curveball_pvalue('lot_sockets', draws := $draws, trades := $trades, seed := $seed, strata := 'lot');
+
+CREATE OR REPLACE TABLE curveball_tests AS
+FROM null_tests
 WHERE n_rows > 0
 ORDER BY null_model, statistic, slice_a, slice_b;
+
+DROP TABLE null_tests;
 
 COMMENT ON TABLE curveball_tests IS
     'One row a null and statistic: the maps against random ones with the same row and column sums.';

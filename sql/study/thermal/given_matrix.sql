@@ -1,10 +1,6 @@
 -- One row a pair of cores in the file named by pooled_matrix, which may hold either triangle or both.
-CREATE OR REPLACE TEMP TABLE given_rows AS
-FROM query(if(
-    $pooled_matrix IS NULL,
-    'SELECT NULL AS core_a, NULL AS core_b, NULL AS r WHERE false',
-    'FROM harvest_csv(getvariable(''pooled_matrix''))'
-));
+CREATE OR REPLACE TEMP VIEW no_pooled_matrix AS SELECT 0 AS core_a, 0 AS core_b, 0 AS r WHERE false;
+CREATE OR REPLACE TEMP TABLE given_rows AS FROM _harvest_source(coalesce($pooled_matrix, 'no_pooled_matrix'));
 
 CREATE OR REPLACE TEMP MACRO refuse_matrix(problem) AS
     error(format('harvest: pooled_matrix {}: {}', getvariable('pooled_matrix'), problem));
@@ -14,7 +10,6 @@ SET VARIABLE given_columns = (
         WHEN NOT list_has_all(list(lower(column_name)), ['core_a', 'core_b', 'r']) THEN refuse_matrix(
             'it needs the columns core_a, core_b and r, but has ' || string_agg(column_name, ', ')
         )
-        WHEN $pooled_matrix IS NOT NULL AND NOT EXISTS (FROM given_rows) THEN refuse_matrix('it has no rows')
         ELSE list(column_name)
     END
     FROM (DESCRIBE given_rows)
@@ -31,7 +26,7 @@ numbers AS (
         TRY_CAST(core_a AS DOUBLE) AS a, TRY_CAST(core_b AS DOUBLE) AS b,
         TRY_CAST(r AS DOUBLE) AS correlation, TRY_CAST(sockets AS DOUBLE) AS socket_count,
         CASE
-            WHEN NOT coalesce(list_has_all(range($cores), [coalesce(a, -1), coalesce(b, -1)]), false)
+            WHEN NOT list_has_all(range($cores), [coalesce(a, -1), coalesce(b, -1)])
                 THEN format('its cores must be whole numbers from 0 to {} (cores)', $cores - 1)
             WHEN r IS NOT NULL AND NOT coalesce(abs(correlation) <= 1, false) THEN 'r must be a number from -1 to 1'
             WHEN r IS NOT NULL AND sockets IS NOT NULL AND NOT coalesce(socket_count >= 1 AND socket_count % 1 = 0, false)
@@ -51,3 +46,8 @@ pairs AS (
 SELECT core_a::INTEGER AS core_a, core_b::INTEGER AS core_b, r, sockets::BIGINT AS sockets
 FROM pairs
 WHERE if(problem IS NULL, core_a < core_b AND r IS NOT NULL, refuse_matrix(format('row "{}": {}', as_written, problem)));
+
+SET VARIABLE given_pairs = (
+    SELECT if(count(*) = 0 AND $pooled_matrix IS NOT NULL, refuse_matrix('it gives no r for two cores'), count(*))
+    FROM given_matrix
+);
