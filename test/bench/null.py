@@ -41,8 +41,8 @@ def instruction_sets() -> list[str]:
     return [name for name in SPEED_UPS if runs(name)]
 
 
-def networkit_setup(matrix: Matrix, rounds: int) -> tuple[Any, Any]:
-    """The bipartite graph and the pairings, which the peer gets for free."""
+def networkit_setup(matrix: Matrix, rounds: int) -> tuple[Any, Any, Any]:
+    """The sampler, its pairings, which it gets for free, and the graph, which must outlive it."""
     import networkit
 
     networkit.setNumberOfThreads(1)
@@ -51,11 +51,11 @@ def networkit_setup(matrix: Matrix, rounds: int) -> tuple[Any, Any]:
     for row, column in np.argwhere(matrix):
         graph.addEdge(int(row), len(matrix) + int(column))
     trades = networkit.randomization.CurveballGlobalTradeGenerator(rounds, len(matrix)).generate()
-    return networkit.randomization.Curveball(graph), trades
+    return networkit.randomization.Curveball(graph), trades, graph
 
 
-def networkit_run(state: tuple[Any, Any]) -> None:
-    sampler, trades = state
+def networkit_run(state: tuple[Any, Any, Any]) -> None:
+    sampler, trades, _ = state
     sampler.run(trades)
 
 
@@ -63,7 +63,7 @@ def networkit_null(matrix: Matrix, statistic: Callable[[Matrix], float], draws: 
     """The peer's null mean and its standard error, from draws twenty rounds apart. Not timed."""
     import networkit
 
-    sampler, _ = networkit_setup(matrix, 1)
+    sampler, _, _graph = networkit_setup(matrix, 1)
     values = []
     for _ in range(draws):
         sampler.run(networkit.randomization.CurveballGlobalTradeGenerator(20, len(matrix)).generate())
