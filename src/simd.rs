@@ -4,8 +4,9 @@
 //! so all sets give the same results and the binary itself needs none of them.
 
 use anyhow::{Result, bail};
+use fearless_simd::Level;
 #[cfg(target_arch = "x86_64")]
-use fearless_simd::{Avx2, Avx512, Level, Simd};
+use fearless_simd::{Avx2, Avx512, Simd};
 
 /// A set of vector instructions, with the proof that this processor has it.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +60,17 @@ impl InstructionSet {
             Self::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => "avx512",
+        }
+    }
+
+    /// This set as `fearless_simd::dispatch!` takes it.
+    pub fn level(self) -> Level {
+        match self {
+            Self::Portable => Level::baseline(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.level(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(avx512) => avx512.level(),
         }
     }
 

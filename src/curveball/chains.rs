@@ -38,10 +38,11 @@ pub trait Chains {
 
 /// The fastest engine for these margins. The choice never depends on the instruction set.
 pub fn fastest<'a>(margins: &'a Margins, isa: InstructionSet) -> Box<dyn Chains + 'a> {
-    if lanes::fit(margins.items.len()) {
-        Box::new(LaneChains::new(margins, isa))
-    } else {
-        Box::new(ScalarChain::new(margins, isa))
+    match lanes::mask_bytes(margins) {
+        Some(2) => Box::new(LaneChains::<u16>::new(margins, isa)),
+        Some(4) => Box::new(LaneChains::<u32>::new(margins, isa)),
+        Some(_) => Box::new(LaneChains::<u64>::new(margins, isa)),
+        None => Box::new(ScalarChain::new(margins, isa)),
     }
 }
 

@@ -1,43 +1,43 @@
-//! Sixty-four chains at once, for matrices of up to 16 items.
+//! Sixty-four chains at once, for short rows over at most 64 items.
 //!
-//! A row is a 16-bit mask, and the 64 versions of it lie side by side. Every loop over lanes is
-//! free of branches, so it compiles to vector instructions of whatever width is at hand.
+//! A row is a bit mask, and the 64 versions of it lie side by side. Every loop over lanes is free
+//! of branches, so it compiles to vector instructions of whatever width is at hand.
 #![allow(clippy::needless_range_loop, reason = "one lane number indexes several arrays")]
 
 use anyhow::{Result, ensure};
 
 use super::chains::{Chains, MARGINS_CHANGED, OverlapVisitor, Watch};
+use super::deal::{LANES, MAX_POOL, Mask, deal};
 use super::matrix::{Bits, Margins};
 use super::random::{Stream, VectorRng};
 use super::schedule::Pair;
 use crate::simd::InstructionSet;
 
-pub const LANES: usize = 64;
-const ITEMS: usize = u16::BITS as usize;
-
-/// One random 16-bit number serves the steps of a deal at which 2–5, 6–8, 9–10, … items remain.
-/// These are the number that each step uses, and the product of the ranges that each number serves.
-const NUMBER_OF_STEP: [usize; ITEMS + 1] = [0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5];
-const OUTCOMES: [u16; 6] = [2 * 3 * 4 * 5, 6 * 7 * 8, 9 * 10, 11 * 12, 13 * 14, 15 * 16];
-
-pub fn fit(items: usize) -> bool {
-    items <= ITEMS
+/// The bytes of the narrowest mask that holds a row, if lanes can run these margins at all.
+pub fn mask_bytes(margins: &Margins) -> Option<usize> {
+    let items = margins.items.len();
+    // A group's rows ascend in size.
+    let pools_fit = margins.groups.iter().all(|group| {
+        let [least, most] = [group.start, group.end - 1].map(|row| margins.row_sums[row as usize] as usize);
+        2 * most.min(items - least) <= MAX_POOL || items <= MAX_POOL
+    });
+    [2, 4, 8].into_iter().find(|bytes| pools_fit && items <= 8 * bytes)
 }
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Lanes([u16; LANES]);
+struct Lanes<M>([M; LANES]);
 
-pub struct LaneChains<'a> {
+pub struct LaneChains<'a, M> {
     margins: &'a Margins,
     isa: InstructionSet,
-    rows: Vec<Lanes>,
+    rows: Vec<Lanes<M>>,
     rng: VectorRng,
 }
 
-impl<'a> LaneChains<'a> {
+impl<'a, M: Mask> LaneChains<'a, M> {
     pub fn new(margins: &'a Margins, isa: InstructionSet) -> Self {
-        Self { margins, isa, rows: Vec::new(), rng: Stream::Backward.vector(0) }
+        Self { margins, isa, rows: Vec::new(), rng: Stream::Backward.vector(0, isa) }
     }
 
     #[inline(always)]
@@ -50,41 +50,42 @@ impl<'a> LaneChains<'a> {
             let surplus = size_a.wrapping_sub(size_b) as u16;
             // The sizes bound how many items the rows can differ in, and so the steps to unroll.
             match (size_a + size_b).min(2 * items - size_a - size_b) {
-                ..=3 => deal::<3>(a, b, surplus, &mut self.rng),
-                4..=5 => deal::<5>(a, b, surplus, &mut self.rng),
-                6..=8 => deal::<8>(a, b, surplus, &mut self.rng),
-                9..=12 => deal::<12>(a, b, surplus, &mut self.rng),
-                _ => deal::<16>(a, b, surplus, &mut self.rng),
+                ..=5 => deal::<M, 5, 1>(a, b, surplus, &mut self.rng),
+                6..=8 => deal::<M, 8, 2>(a, b, surplus, &mut self.rng),
+                9..=12 => deal::<M, 12, 4>(a, b, surplus, &mut self.rng),
+                _ => deal::<M, MAX_POOL, 6>(a, b, surplus, &mut self.rng),
             }
         }
     }
 
-    /// For columns `a <= b`, at `a * ITEMS + b`, the rows with both. `None` if a row sum is wrong.
+    /// For columns `a <= b`, at `a * items + b`, the rows with both. `None` if a row sum is wrong.
     #[inline(always)]
     fn count_overlaps(&self) -> Option<Vec<[u32; LANES]>> {
         let items = self.margins.items.len();
-        let mut counts = vec![[0u32; LANES]; ITEMS * ITEMS];
+        let mut counts = vec![[0u32; LANES]; items * items];
+        let mut columns = vec![[0u16; LANES]; items];
         let mut wrong = [0u16; LANES];
         for (rows, sizes) in self.rows.chunks(16).zip(self.margins.row_sums.chunks(16)) {
             for (Lanes(row), &size) in rows.iter().zip(sizes) {
                 for lane in 0..LANES {
-                    wrong[lane] |= row[lane].count_ones() as u16 ^ size as u16;
+                    wrong[lane] |= row[lane].ones() ^ size as u16;
                 }
             }
             // Transposed, one AND and one bit count serve sixteen rows.
-            let mut columns = [[0u16; LANES]; ITEMS];
-            for (item, column) in columns[..items].iter_mut().enumerate() {
+            for (item, column) in columns.iter_mut().enumerate() {
+                let mut bits = [0; LANES];
                 for Lanes(row) in rows {
                     for lane in 0..LANES {
-                        column[lane] = column[lane] << 1 | (row[lane] >> item) & 1;
+                        bits[lane] = bits[lane] << 1 | (row[lane] >> item).widen() as u16 & 1;
                     }
                 }
+                *column = bits;
             }
             for a in 0..items {
                 for b in a..items {
-                    let count = &mut counts[a * ITEMS + b];
+                    let (count, a, b) = (&mut counts[a * items + b], columns[a], columns[b]);
                     for lane in 0..LANES {
-                        count[lane] += (columns[a][lane] & columns[b][lane]).count_ones();
+                        count[lane] += u32::from((a[lane] & b[lane]).ones());
                     }
                 }
             }
@@ -93,70 +94,15 @@ impl<'a> LaneChains<'a> {
     }
 }
 
-/// Numbers whose leading digits, in any mixed radix of product `outcomes`, are exactly uniform.
-///
-/// This is Lemire's rejection, extended to several ranges by Brackett-Rozinsky and Lemire (2024).
-/// One rejected lane redraws all, which leaves them independent and happens once in some fifty calls.
-#[inline(always)]
-fn uniform_digits(rng: &mut VectorRng, outcomes: u16) -> [u16; LANES] {
-    loop {
-        let numbers = rng.next();
-        let mut rejected = false;
-        for lane in 0..LANES {
-            rejected |= numbers[lane].wrapping_mul(outcomes) < outcomes.wrapping_neg() % outcomes;
-        }
-        if !rejected {
-            return numbers;
-        }
-    }
-}
-
-/// One trade in every lane, between rows that differ in at most `POOL` items.
-///
-/// Selection sampling: with `left` items in the pool and `owed` of them due to row `a`, the next one
-/// goes to `a` with probability `owed / left`. A lane with a smaller pool joins the countdown late,
-/// so `left` is the same constant in all lanes. `surplus` is the size of `a` less that of `b`.
-#[inline(always)]
-fn deal<const POOL: usize>(a: &mut [u16; LANES], b: &mut [u16; LANES], surplus: u16, rng: &mut VectorRng) {
-    let mut numbers = [[0; LANES]; OUTCOMES.len()];
-    for number in 0..NUMBER_OF_STEP[POOL] + 1 {
-        numbers[number] = uniform_digits(rng, OUTCOMES[number]);
-    }
-    let mask = |condition: bool| u16::from(condition).wrapping_neg();
-    for lane in 0..LANES {
-        let differing = a[lane] ^ b[lane];
-        let size = differing.count_ones() as i16;
-        let mut owed = size.wrapping_add_unsigned(surplus) >> 1;
-        let (mut pool, mut row) = (differing, a[lane] & b[lane]);
-        let mut number = 0;
-        for step in 0..POOL - 1 {
-            let left = POOL - step;
-            if step == 0 || NUMBER_OF_STEP[left] != NUMBER_OF_STEP[left + 1] {
-                number = numbers[NUMBER_OF_STEP[left]][lane];
-            }
-            let digit = ((u32::from(number) * left as u32) >> 16) as i16;
-            number = number.wrapping_mul(left as u16);
-            let joined = mask(size >= left as i16);
-            let taken = mask(digit < owed) & joined;
-            let rest = pool & pool.wrapping_add(joined);
-            row |= (pool ^ rest) & taken;
-            owed = owed.wrapping_add_unsigned(taken);
-            pool = rest;
-        }
-        row |= pool & mask(owed > 0);
-        (a[lane], b[lane]) = (row, row ^ differing);
-    }
-}
-
-impl Chains for LaneChains<'_> {
+impl<M: Mask> Chains for LaneChains<'_, M> {
     fn width(&self) -> usize {
         LANES
     }
 
     fn restart(&mut self, start: &Bits, stream: Stream, seed: i64) {
         self.rows.clear();
-        self.rows.extend(start.words.iter().map(|&row| Lanes([row as u16; LANES])));
-        self.rng = stream.vector(seed);
+        self.rows.extend(start.words.iter().map(|&row| Lanes([M::narrow(row); LANES])));
+        self.rng = stream.vector(seed, self.isa);
     }
 
     fn trade(&mut self, pairs: &[Pair], watch: &mut Watch) -> Result<()> {
@@ -177,7 +123,7 @@ impl Chains for LaneChains<'_> {
             || {
                 for (Lanes(row), &other) in self.rows.iter().zip(&other.words) {
                     for lane in 0..LANES {
-                        distances[lane] += (row[lane] ^ other as u16).count_ones();
+                        distances[lane] += u32::from((row[lane] ^ M::narrow(other)).ones());
                     }
                 }
             },
@@ -192,18 +138,20 @@ impl Chains for LaneChains<'_> {
         );
         let Some(counts) = counts else { anyhow::bail!(MARGINS_CHANGED) };
         let items = self.margins.items.len();
+        let mut overlaps = Vec::new();
         for lane in 0..LANES {
             for (a, &sum) in self.margins.column_sums.iter().enumerate() {
-                let overlaps: [u32; ITEMS] = std::array::from_fn(|b| counts[a * ITEMS + b][lane]);
-                ensure!(overlaps[a] == sum, MARGINS_CHANGED);
-                visit(lane, a, &overlaps[a + 1..items]);
+                ensure!(counts[a * items + a][lane] == sum, MARGINS_CHANGED);
+                overlaps.clear();
+                overlaps.extend(counts[a * items..][a + 1..items].iter().map(|count| count[lane]));
+                visit(lane, a, &overlaps);
             }
         }
-        watch.spend((self.rows.len() + ITEMS * ITEMS) * LANES)
+        watch.spend((self.rows.len() + items * items) * LANES)
     }
 
     #[cfg(test)]
     fn states(&self) -> Vec<Vec<u64>> {
-        (0..LANES).map(|lane| self.rows.iter().map(|row| row.0[lane].into()).collect()).collect()
+        (0..LANES).map(|lane| self.rows.iter().map(|row| row.0[lane].widen()).collect()).collect()
     }
 }

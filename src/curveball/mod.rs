@@ -12,6 +12,7 @@
 //! ```
 
 mod chains;
+mod deal;
 mod draws;
 mod lanes;
 mod matrix;

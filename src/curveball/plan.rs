@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::chains::{Chains, Watch};
-use super::lanes::{self, LANES};
+use super::deal::LANES;
 use super::matrix::{Bits, Margins, Rows};
 use super::random::Stream;
 use super::scalar::ScalarChain;
@@ -64,7 +64,7 @@ impl Budget {
 
 /// The bytes that one thread needs for its chains, its pairing and its copy of the plan.
 pub(super) fn bytes_per_thread(rows: usize, items: usize) -> f64 {
-    let lanes = if lanes::fit(items) { 2 * LANES } else { 0 };
+    let lanes = if items <= 64 { items.max(16).next_power_of_two() / 8 * LANES } else { 0 };
     rows as f64 * (lanes + 16 + 4 * 8 * items.div_ceil(64)) as f64
 }
 

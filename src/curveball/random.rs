@@ -1,8 +1,11 @@
 //! Random streams. Each is named by the seed, a purpose and a number, never by a thread.
 
+use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::simd::InstructionSet;
 
 /// The name of a stream.
 #[derive(Clone, Copy)]
@@ -34,13 +37,13 @@ impl Stream {
         Xoshiro256PlusPlus::from_rng(&mut self.keys(seed))
     }
 
-    pub fn vector(self, seed: i64) -> VectorRng {
+    pub fn vector(self, seed: i64, isa: InstructionSet) -> VectorRng {
         let mut keys = self.keys(seed);
         let mut state = [[0; GENERATORS]; 4];
         for generator in 0..GENERATORS {
             state.iter_mut().for_each(|word| word[generator] = keys.next_u64());
         }
-        VectorRng(state)
+        VectorRng { output: [[0; GENERATORS]; STEPS], state, used: STEPS, level: isa.level() }
     }
 }
 
@@ -55,31 +58,55 @@ pub fn below(rng: &mut Xoshiro256PlusPlus, bound: u32) -> u32 {
     }
 }
 
-const GENERATORS: usize = 16;
+const GENERATORS: usize = 8;
+/// Steps taken at a time, so that the state stays in registers. Their output fits the first-level cache.
+const STEPS: usize = 64;
 
-/// Sixteen xoshiro256++ generators side by side, laid out so that they step as vectors.
-#[repr(align(64))]
-pub struct VectorRng([[u64; GENERATORS]; 4]);
+/// Eight xoshiro256++ generators side by side, laid out so that they step as vectors.
+#[repr(C, align(64))]
+pub struct VectorRng {
+    output: [[u64; GENERATORS]; STEPS],
+    state: [[u64; GENERATORS]; 4],
+    /// The steps whose output has been handed out.
+    used: usize,
+    level: Level,
+}
 
 impl VectorRng {
-    /// The next output of each generator, cut in four.
+    /// The next `N` times 64 random numbers, little-endian.
     #[inline(always)]
-    pub fn next(&mut self) -> [u16; 4 * GENERATORS] {
-        let [s0, s1, s2, s3] = &mut self.0;
-        let mut output = [0u64; GENERATORS];
-        for i in 0..GENERATORS {
-            output[i] = s0[i].wrapping_add(s3[i]).rotate_left(23).wrapping_add(s0[i]).to_le();
-            let shifted = s1[i] << 17;
-            s2[i] ^= s0[i];
-            s3[i] ^= s1[i];
-            s1[i] ^= s2[i];
-            s0[i] ^= s3[i];
-            s2[i] ^= shifted;
-            s3[i] = s3[i].rotate_left(45);
+    pub fn next<const N: usize>(&mut self) -> &[[u16; 64]] {
+        if self.used + 2 * N > STEPS {
+            self.refill();
         }
-        let mut quarters: [u16; 4 * GENERATORS] = bytemuck::cast(output);
-        quarters.iter_mut().for_each(|quarter| *quarter = u16::from_le(*quarter));
-        quarters
+        self.used += 2 * N;
+        bytemuck::cast_slice(self.output[self.used - 2 * N..self.used].as_flattened())
+    }
+
+    #[inline(never)]
+    fn refill(&mut self) {
+        dispatch!(self.level, simd => self.step(simd));
+        self.used = 0;
+    }
+
+    /// Written in vector types, since the compiler would keep plain arrays in scalar registers.
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S) {
+        let load = |word: usize| u64x8::from_slice(simd, &self.state[word]);
+        let (mut s0, mut s1, mut s2, mut s3) = (load(0), load(1), load(2), load(3));
+        for output in &mut self.output {
+            let sum = s0 + s3;
+            *output = (((sum << 23) | (sum >> 41)) + s0).into();
+            output.iter_mut().for_each(|word| *word = word.to_le());
+            let shifted = s1 << 17;
+            s2 ^= s0;
+            s3 ^= s1;
+            s1 ^= s2;
+            s0 ^= s3;
+            s2 ^= shifted;
+            s3 = (s3 << 45) | (s3 >> 19);
+        }
+        self.state = [s0.into(), s1.into(), s2.into(), s3.into()];
     }
 }
 
@@ -89,10 +116,12 @@ mod tests {
 
     #[test]
     fn the_vector_generator_is_the_library_one() {
-        let (mut vector, mut scalar) = (Stream::Forward(7).vector(1), Stream::Forward(7).scalar(1));
+        let (mut vector, mut scalar) =
+            (Stream::Forward(7).vector(1, InstructionSet::best()), Stream::Forward(7).scalar(1));
         for _ in 0..100 {
-            let word = scalar.next_u64();
-            assert_eq!(vector.next()[..4], [0, 16, 32, 48].map(|shift| (word >> shift) as u16));
+            for step in vector.next::<1>()[0].chunks(4 * GENERATORS) {
+                assert_eq!(bytemuck::cast_slice::<_, u8>(&step[..4]), scalar.next_u64().to_le_bytes());
+            }
         }
     }
 }

@@ -67,7 +67,9 @@ fn deals(a: u64, b: u64) -> Vec<(u64, u64)> {
 fn a_trade_deals_uniformly_at_every_pool_size() {
     // (shared items, items of the first row alone, items of the second alone)
     let shapes = [(0, 1, 1), (1, 1, 2), (2, 2, 2), (0, 1, 4), (1, 3, 3), (0, 4, 4), (3, 2, 7), (0, 5, 6)];
-    for (shared, first, second) in shapes.into_iter().chain([(1, 1, 12), (0, 3, 12), (0, 8, 8), (40, 2, 9)]) {
+    for (shared, first, second) in
+        shapes.into_iter().chain([(1, 1, 12), (0, 3, 12), (0, 8, 8), (20, 4, 4), (40, 2, 9), (0, 2, 17)])
+    {
         let items = shared + first + second;
         let (margins, start) =
             matrix(&[(0..shared + first).collect(), (0..shared).chain(shared + first..items).collect()]);
@@ -84,6 +86,17 @@ fn a_trade_deals_uniformly_at_every_pool_size() {
             assert_distributed(&counts, &exact);
         }
     }
+}
+
+#[test]
+fn lanes_take_every_matrix_whose_pools_fit() {
+    let mask_bytes = |items: i64, size: i64| {
+        let rotations: Vec<_> =
+            (0..items).map(|first| (first..first + size).map(|item| item % items).collect()).collect();
+        super::lanes::mask_bytes(&matrix(&rotations).0)
+    };
+    assert_eq!([mask_bytes(16, 9), mask_bytes(24, 8), mask_bytes(24, 16)], [Some(2), Some(4), Some(4)]);
+    assert_eq!([mask_bytes(64, 8), mask_bytes(24, 9), mask_bytes(65, 1)], [Some(8), None, None]);
 }
 
 #[test]
@@ -219,9 +232,11 @@ fn a_changed_margin_is_caught() {
     }
 }
 
+/// Shapes for each width of lane, and for the scalar engine.
 fn lists() -> impl Strategy<Value = Vec<Vec<i64>>> {
-    prop_oneof![2..=16i64, 17..150i64].prop_flat_map(|items| {
-        let list = prop::collection::btree_set(0..items, 0..=items.min(40) as usize / 2 + 1);
+    let shapes = prop_oneof![(2..=16i64, 16..=16i64), (17..=64i64, 2..=8i64), (17..150i64, 9..20i64)];
+    shapes.prop_flat_map(|(items, longest)| {
+        let list = prop::collection::btree_set(0..items, 0..=longest.min(items / 2 + 1) as usize);
         prop::collection::vec(
             list.prop_map(|set| set.into_iter().map(|item| item * item - 9).collect()),
             1..90,

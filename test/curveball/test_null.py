@@ -112,9 +112,9 @@ def test_every_column_matches_an_enumerated_null(con):
     assert moments == approx((gaps.mean(), gaps.std()), abs=0.006)
 
 
-@pytest.mark.parametrize("items", [12, 40, 200])
+@pytest.mark.parametrize("items", [12, 20, 200])
 def test_threads_instructions_and_row_order_change_nothing(con, items):
-    matrix = np.random.default_rng(items).random((301, items)) < 0.3
+    matrix = np.random.default_rng(items).random((301, items)).argsort() < items // 3
     results = []
     for threads, simd, rows in [(1, "portable", matrix), (4, "auto", matrix[::-1]), (3, "auto", matrix)]:
         con.execute(f"SET threads = {threads}; SET harvest_simd = '{simd}'")

@@ -1,0 +1,131 @@
+//! One trade in each of 64 lanes, without a branch.
+#![allow(clippy::needless_range_loop, reason = "one lane number indexes several arrays")]
+
+use std::ops::{BitAnd, BitOr, BitXor, Shr};
+
+use super::random::VectorRng;
+
+pub const LANES: usize = 64;
+/// The most items in which two rows may differ.
+pub const MAX_POOL: usize = 16;
+
+/// One random 16-bit number serves the steps of a deal at which 2–5, 6–8, 9–10, … items remain.
+/// These are the number that each step uses, and the product of the ranges that each number serves.
+const NUMBER_OF_STEP: [usize; MAX_POOL + 1] = [0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5];
+const OUTCOMES: [u16; 6] = [2 * 3 * 4 * 5, 6 * 7 * 8, 9 * 10, 11 * 12, 13 * 14, 15 * 16];
+
+/// An unsigned integer that holds a row, a bit for each item.
+pub trait Mask:
+    Copy
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Shr<usize, Output = Self>
+    + 'static
+{
+    fn narrow(row: u64) -> Self;
+    fn widen(self) -> u64;
+    fn ones(self) -> u16;
+
+    /// All ones or all zeros.
+    #[inline(always)]
+    fn all(condition: bool) -> Self {
+        Self::narrow(u64::from(condition).wrapping_neg())
+    }
+}
+
+macro_rules! masks {
+    ($($integer:ty),*) => {$(
+        impl Mask for $integer {
+            #[inline(always)]
+            fn narrow(row: u64) -> Self {
+                row as Self
+            }
+
+            #[inline(always)]
+            fn widen(self) -> u64 {
+                self.into()
+            }
+
+            #[inline(always)]
+            fn ones(self) -> u16 {
+                self.count_ones() as u16
+            }
+        }
+    )*};
+}
+
+masks!(u16, u32, u64);
+
+/// Whether the numbers' leading digits, in any mixed radix of product `outcomes`, are exactly uniform.
+/// This is Lemire's rejection test, which Brackett-Rozinsky and Lemire extend to several ranges.
+#[inline(always)]
+fn are_fair(numbers: &[u16; LANES], outcomes: u16) -> bool {
+    let mut fair = true;
+    for lane in 0..LANES {
+        fair &= u16::from_le(numbers[lane]).wrapping_mul(outcomes) >= outcomes.wrapping_neg() % outcomes;
+    }
+    fair
+}
+
+/// Trades between rows that differ in at most `POOL` items, which takes `NUMBERS` random numbers.
+/// `surplus` is the size of `a` less that of `b`.
+#[inline(always)]
+pub fn deal<M: Mask, const POOL: usize, const NUMBERS: usize>(
+    a: &mut [M; LANES],
+    b: &mut [M; LANES],
+    surplus: u16,
+    rng: &mut VectorRng,
+) {
+    const { assert!(NUMBERS == NUMBER_OF_STEP[POOL] + 1) };
+    // One rejected lane redraws all. That leaves them independent, and is rare.
+    loop {
+        let numbers = rng.next::<NUMBERS>();
+        let mut fair = true;
+        macro_rules! check {
+            ($($number:literal)*) => { $(if $number < NUMBERS { fair &= are_fair(&numbers[$number], OUTCOMES[$number]); })* };
+        }
+        check!(0 1 2 3 4 5);
+        if fair {
+            return deal_with::<M, POOL>(a, b, surplus, numbers);
+        }
+    }
+}
+
+/// Selection sampling: with `left` items in the pool and `owed` of them due to row `a`, the next one
+/// goes to `a` with probability `owed / left`. A lane with a smaller pool joins the countdown late,
+/// so `left` is the same constant in all lanes.
+#[inline(always)]
+fn deal_with<M: Mask, const POOL: usize>(
+    a: &mut [M; LANES],
+    b: &mut [M; LANES],
+    surplus: u16,
+    numbers: &[[u16; LANES]],
+) {
+    let numbers = &numbers[..=NUMBER_OF_STEP[POOL]];
+    for lane in 0..LANES {
+        let differing = a[lane] ^ b[lane];
+        let size = differing.ones() as i16;
+        let mut owed = size.wrapping_add_unsigned(surplus) >> 1;
+        let (mut pool, mut row, mut number) = (differing, a[lane] & b[lane], 0);
+        // The compiler unrolls only short loops, and vectorises the lanes only around straight code.
+        macro_rules! count_down {
+            ($($left:literal)*) => {$(if $left <= POOL {
+                if $left == POOL || NUMBER_OF_STEP[$left] != NUMBER_OF_STEP[POOL.min($left + 1)] {
+                    number = u16::from_le(numbers[NUMBER_OF_STEP[$left]][lane]);
+                }
+                let digit = ((u32::from(number) * $left) >> 16) as i16;
+                number = number.wrapping_mul($left);
+                let joined = size >= $left;
+                let taken = joined & (digit < owed);
+                let rest = pool & M::narrow(pool.widen().wrapping_sub(joined.into()));
+                row = row | (pool ^ rest) & M::all(taken);
+                (pool, owed) = (rest, owed - i16::from(taken));
+            })*};
+        }
+        count_down!(16 15 14 13 12 11 10 9 8 7 6 5 4 3 2);
+        _ = number;
+        row = row | pool & M::all(owed > 0);
+        (a[lane], b[lane]) = (row, row ^ differing);
+    }
+}
