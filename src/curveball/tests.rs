@@ -186,11 +186,11 @@ fn p_values_stay_valid_under_the_null_with_one_or_two_trades() {
             })
             .collect();
         let smallest = |rows: &[Outcome]| rows.iter().filter_map(|row| row.p_familywise).reduce(f64::min);
-        let p_values: [&dyn Fn(&[Outcome]) -> Option<f64>; 3] =
-            [&|rows| rows[0].p_value, &|rows| rows[1].p_value, &smallest];
-        for (p_value, level) in p_values.iter().flat_map(|p| [0.05, 0.2, 0.5].map(|level| (p, level))) {
+        let p_values: Vec<_> =
+            results.iter().map(|rows| [rows[0].p_value, rows[1].p_value, smallest(rows)]).collect();
+        for (kind, level) in (0..3).flat_map(|kind| [0.05, 0.2, 0.5].map(|level| (kind, level))) {
             let n = null.len() as f64;
-            let rate = results.iter().filter(|rows| p_value(rows).unwrap() <= level).count() as f64 / n;
+            let rate = p_values.iter().filter(|p| p[kind].unwrap() <= level).count() as f64 / n;
             assert!(rate <= level + 3.0 * (level * (1.0 - level) / n).sqrt(), "{rate} at level {level}");
             assert!(level < 0.5 || rate > 0.05, "the test never rejects");
         }

@@ -1,0 +1,117 @@
+//! Takes one sensor's rows and keeps, by node, those within a window.
+
+use std::collections::BTreeSet;
+use std::convert::Infallible;
+
+use super::sampling::Window;
+use super::series::{Reading, Series};
+use crate::archive::{Batch, NANOS_PER_DAY, Result, SensorFile, Sink, Values};
+use crate::simd::InstructionSet;
+
+pub struct Sheet {
+    window: Window,
+    isa: InstructionSet,
+    /// By node id.
+    pub series: Vec<Option<Series>>,
+    /// The memory that the series take.
+    pub bytes: usize,
+    /// The UTC days with a sample, for the gate.
+    pub days: BTreeSet<i32>,
+    /// The first and last time in the row group so far, in the file's unit.
+    seen: Option<(i64, i64)>,
+}
+
+impl Sheet {
+    pub fn new(window: Window, isa: InstructionSet) -> Self {
+        Self { window, isa, series: Vec::new(), bytes: 0, days: BTreeSet::new(), seen: None }
+    }
+
+    #[inline(always)]
+    fn add_batch<T: Reading>(&mut self, batch: &Batch, values: &[T], unit: i64) {
+        let Ok(()) = batch.nodes.try_for_each_run(
+            #[inline(always)]
+            |node, mut rows| {
+                let cadence = self.window.sampling.cadence;
+                while !rows.is_empty() {
+                    let times = &batch.times[rows.clone()];
+                    let length = if times.len() > 1 && cadence % unit == 0 {
+                        regular(times, cadence / unit)
+                    } else {
+                        1
+                    };
+                    let (first, last) = (times[0], times[length - 1]);
+                    let (least, most) = self.seen.unwrap_or((first, last));
+                    self.seen = Some((least.min(first), most.max(last).max(first)));
+                    self.add_stretch(
+                        node as usize,
+                        first.saturating_mul(unit),
+                        &values[rows.start..][..length],
+                    );
+                    rows.start += length;
+                }
+                Ok::<_, Infallible>(())
+            },
+        );
+    }
+
+    /// Adds values that are `cadence` apart from the time `first` on.
+    #[inline(always)]
+    fn add_stretch<T: Reading>(&mut self, node: usize, first: i64, values: &[T]) {
+        let Window { start, length, sampling, .. } = self.window;
+        let offset = first.saturating_sub(start);
+        let count_before = |limit: i64| {
+            let ahead = limit.saturating_sub(offset).max(0) as u64;
+            ahead.div_ceil(sampling.cadence as u64).min(values.len() as u64) as usize
+        };
+        let inside = count_before(0)..count_before(length);
+        if inside.is_empty() {
+            return;
+        }
+        let offset_of = |index: usize| offset + index as i64 * sampling.cadence;
+        let day_of = |index: usize| (start + offset_of(index)).div_euclid(NANOS_PER_DAY) as i32;
+        self.days.extend(day_of(inside.start)..=day_of(inside.end - 1));
+
+        if self.series.len() <= node {
+            self.series.resize_with(node + 1, || None);
+        }
+        self.bytes -= self.series[node].as_ref().map_or(0, Series::bytes);
+        let series = self.series[node].get_or_insert_with(|| Series::new(self.window));
+        series.extend(offset_of(inside.start), sampling.cadence, &values[inside]);
+        self.bytes += series.bytes();
+    }
+}
+
+/// How many of the leading times are exactly `step` apart.
+#[inline(always)]
+fn regular(times: &[i64], step: i64) -> usize {
+    const BLOCK: usize = 64;
+    let mut length = 1;
+    while let Some(block) = times[length - 1..].first_chunk::<{ BLOCK + 1 }>() {
+        let mut error = 0;
+        for index in 0..BLOCK {
+            error |= block[index + 1].wrapping_sub(block[index]) ^ step;
+        }
+        if error != 0 {
+            break;
+        }
+        length += BLOCK;
+    }
+    length + times[length - 1..].windows(2).take_while(|pair| pair[1].wrapping_sub(pair[0]) == step).count()
+}
+
+impl Sink for Sheet {
+    fn batch(&mut self, file: &SensorFile, batch: &Batch) {
+        self.isa.run(
+            #[inline(always)]
+            || match batch.values {
+                Values::Integers(values) => self.add_batch(batch, values, file.unit.nanos()),
+                Values::Floats(values) => self.add_batch(batch, values, file.unit.nanos()),
+                Values::Unread => unreachable!("the decoders read values"),
+            },
+        );
+    }
+
+    fn end_row_group(&mut self, file: &SensorFile, row_group: usize) -> Result<()> {
+        self.seen.take().map_or(Ok(()), |(first, last)| file.check_times(row_group, first, last))
+    }
+}
