@@ -10,7 +10,7 @@ runs AS (
     FROM days
     GROUP BY node, socket, run
 )
-SELECT runs.*, later.first_day < runs.first_day AS same_map_after
+SELECT runs.*, array_to_string(lost_cores, ' ') AS lost_cores_text, later.first_day < runs.first_day AS same_map_after
 FROM runs
 ASOF LEFT JOIN stays AS later ON later.node = runs.node AND later.socket = runs.socket AND later.last_day > runs.last_day
 ORDER BY ALL;
@@ -22,4 +22,5 @@ COMMENT ON COLUMN guard_episodes.socket IS 'The socket within the node, from 0.'
 COMMENT ON COLUMN guard_episodes.first_day IS 'The run''s first day.';
 COMMENT ON COLUMN guard_episodes.last_day IS 'The run''s last day.';
 COMMENT ON COLUMN guard_episodes.lost_cores IS 'The cores of the last clean day before that are silent, ascending.';
+COMMENT ON COLUMN guard_episodes.lost_cores_text IS 'The same, separated by spaces, for tools without lists.';
 COMMENT ON COLUMN guard_episodes.same_map_after IS 'Whether the next clean day shows the earlier map. NULL if none follows.';

@@ -30,7 +30,8 @@ followed AS (
     FROM happenings
 )
 SELECT
-    followed.node, racks.rack, followed.socket, kind, first_day, last_day, cores, os_cpus, reboots[1] AS reboot_day,
+    followed.node, racks.rack, followed.socket, kind, first_day, last_day,
+    cores, array_to_string(cores, ' ') AS cores_text, os_cpus, reboots[1] AS reboot_day,
     next_clean_day, (next_clean_day - first_day)::INTEGER AS days_to_repair,
     CASE
         WHEN followed.socket IS NULL THEN NULL
@@ -67,6 +68,7 @@ COMMENT ON COLUMN incidents.kind IS
 COMMENT ON COLUMN incidents.first_day IS 'The first day with a symptom; for a map change, the day after the last clean one.';
 COMMENT ON COLUMN incidents.last_day IS 'The last day with a symptom; for a map change, the next clean day.';
 COMMENT ON COLUMN incidents.cores IS 'The cores affected, ascending. Empty if the socket had no earlier map.';
+COMMENT ON COLUMN incidents.cores_text IS 'The same, separated by spaces, for tools without lists.';
 COMMENT ON COLUMN incidents.os_cpus IS 'The fewest logical CPUs that the OS showed while cores were missing.';
 COMMENT ON COLUMN incidents.reboot_day IS 'The first day of the incident on which the boot time changed.';
 COMMENT ON COLUMN incidents.next_clean_day IS 'The socket''s first clean day afterwards.';

@@ -26,7 +26,7 @@ SELECT
         WHEN os_cpus >= node_cpus() THEN 'sensor dropout'
         ELSE 'deconfiguration'
     END AS cause,
-    cores_without(before, cores) AS silent_cores,
+    cores_without(before, cores) AS silent_cores, array_to_string(silent_cores, ' ') AS silent_cores_text,
     CASE
         WHEN reason = 'too few cores' THEN NULL
         WHEN NOT list_has_all(both_maps, cores) THEN 'outside'
@@ -47,6 +47,7 @@ COMMENT ON COLUMN irregular_days.pattern IS 'A character a core: 1 reports, 0 si
 COMMENT ON COLUMN irregular_days.cause IS
     'The first that fits: no earlier map, reconfiguration (a core outside that map), no OS record, sensor dropout (the OS has every CPU) or deconfiguration.';
 COMMENT ON COLUMN irregular_days.silent_cores IS 'The cores of the last clean day that do not report.';
+COMMENT ON COLUMN irregular_days.silent_cores_text IS 'The same, separated by spaces, for tools without lists.';
 COMMENT ON COLUMN irregular_days.against_both_maps IS
     'With too many cores, how they compare with the maps before and after together: equal, subset or outside.';
 COMMENT ON COLUMN irregular_days.os_cpus IS 'The fewest logical CPUs that the node''s OS showed that day.';

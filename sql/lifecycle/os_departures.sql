@@ -36,7 +36,8 @@ matches AS (
     GROUP BY node, first_day
     HAVING count(*) = 1
 )
-SELECT runs.*, socket IS NOT NULL AS matched, socket, lost_cores, flagged AS rebooted
+SELECT runs.*, socket IS NOT NULL AS matched, socket, lost_cores, array_to_string(lost_cores, ' ') AS lost_cores_text,
+    flagged AS rebooted
 FROM runs
 LEFT JOIN matches USING (node, first_day)
 LEFT JOIN boot_days ON boot_days.node = runs.node AND boot_days.day = first_day
@@ -51,4 +52,5 @@ COMMENT ON COLUMN os_departures.implied_cores IS 'The cores that the missing CPU
 COMMENT ON COLUMN os_departures.matched IS 'Whether exactly one socket''s sensors lost exactly that many cores.';
 COMMENT ON COLUMN os_departures.socket IS 'That socket.';
 COMMENT ON COLUMN os_departures.lost_cores IS 'The cores that it lost, ascending.';
+COMMENT ON COLUMN os_departures.lost_cores_text IS 'The same, separated by spaces, for tools without lists.';
 COMMENT ON COLUMN os_departures.rebooted IS 'Whether the boot time changed on the first day. NULL without a record.';

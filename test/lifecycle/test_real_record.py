@@ -127,7 +127,8 @@ def test_departures_and_how_they_end(real_results):
 
 
 def test_guard_episodes(real_results):
-    assert lines(real_results, "FROM guard_episodes ORDER BY first_day") == [
+    query = "SELECT * EXCLUDE (lost_cores_text) FROM guard_episodes ORDER BY first_day"
+    assert lines(real_results, query) == [
         "347 1 2020-03-13 2020-03-16 [8, 9] True",
         "946 0 2020-08-31 2020-09-01 [16, 17] False",
         "411 1 2021-11-13 2021-11-15 [12, 13] False",

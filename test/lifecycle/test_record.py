@@ -58,6 +58,19 @@ def test_a_loss_its_reboot_and_its_repair_share_a_row(fleet, results):
     ]
 
 
+def test_lists_of_cores_have_a_text_form(results):
+    for column in (
+        "incidents.cores",
+        "watchlist.cores",
+        "os_departures.lost_cores",
+        "guard_episodes.lost_cores",
+    ):
+        pairs = rows(
+            results, f"SELECT {column}, {column}_text FROM {column.split('.')[0]} WHERE len({column}) > 0"
+        )
+        assert pairs and all(text == " ".join(map(str, cores)) for cores, text in pairs)
+
+
 def test_what_matches_nothing_is_listed(results):
     """Node 6's core is below the clean-day threshold, but not far enough below its siblings."""
     assert rows(results, "SELECT node, socket, kind FROM incidents WHERE node IN (4, 5, 6)") == [
