@@ -24,15 +24,14 @@ def chromium():
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=path, args=FLAGS) as browser,
     ):
-        yield browser
+        yield browser.new_context(viewport=LAPTOP, offline=True)
 
 
 @contextlib.contextmanager
-def opened(browser, report, **options):
+def opened(browser, report):
     """The page once it is drawn. Leaving the block asserts that it raised nothing and fetched nothing."""
     problems, address = [], Path(report).resolve().as_uri()
-    with browser.new_context(**{"viewport": LAPTOP, "offline": True} | options) as context:
-        page = context.new_page()
+    with browser.new_page() as page:
         page.set_default_timeout(120_000)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))

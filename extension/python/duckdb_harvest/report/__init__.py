@@ -23,7 +23,7 @@ def write_report(database: Path) -> None:
         "pairs": charts.pair_scores(tables["pair_scores"], "overall"),
         "pairs_within_lots": charts.pair_scores(tables["pair_scores"], "within lots"),
         "thermal": charts.thermal_matrix(tables["thermal_matrix"]),
-        "timeline": charts.timeline(tables["events"]),
+        "timeline": charts.timeline(tables["events"], tables["period"]),
     }
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(PAGE),

@@ -11,6 +11,7 @@ from duckdb_harvest.report.tables import Rows, column, grouped
 # The widest matrix whose cells have room for a number.
 MOST_LABELLED = 14
 MOST_TICKS = 16
+MOST_LANES = 24
 MATRIX_PIXELS = 470
 ERROR_BAR = {"color": style.INK, "thickness": 1.2, "width": 3}
 
@@ -20,7 +21,7 @@ def rack_shares(rows: Rows) -> go.Figure | None:
         return None
     slices = len(rows[0]["shares"])
     heatmap = go.Heatmap(
-        x=[str(rack) for rack in column(rows, "rack")],
+        x=[style.text(name) for name in column(rows, "rack_name")],
         z=column(rows, "shares"),
         transpose=True,
         zmin=0,
@@ -33,7 +34,7 @@ def rack_shares(rows: Rows) -> go.Figure | None:
     figure = style.figure(
         [heatmap],
         310,
-        xaxis=style.axis("rack", type="category", showgrid=False, tickangle=0, nticks=30),
+        xaxis=style.axis("rack", type="category", showgrid=False, nticks=25),
         yaxis=_positions("slice", slices, autorange="reversed"),
     )
     lots, first = grouped(rows, "lot"), 0
@@ -96,15 +97,19 @@ def thermal_matrix(rows: Rows) -> go.Figure | None:
     return _matrix(cells, max(abs(row["r"]) for row in rows), "core", "r", hover)
 
 
-def timeline(rows: Rows) -> go.Figure | None:
+def timeline(rows: Rows, period: Rows) -> go.Figure | None:
+    """A lane a node, or a lane a rack where too many nodes have incidents."""
     if not rows:
         return None
+    lane = "node" if len(grouped(rows, "node")) <= MOST_LANES else "rack"
+    lanes = [style.text(name) for name in grouped(rows, lane)]
     traces = []
-    for index, (kind, events) in enumerate(grouped(rows, "kind").items()):
+    layered = sorted(rows, key=lambda row: (row["layer"], row["kind"]))
+    for index, (kind, events) in enumerate(grouped(layered, "kind").items()):
         lasting = [event for event in events if event["last_day"] != event["day"]]
         spans = go.Scatter(
             x=[day for event in lasting for day in (event["day"], event["last_day"], None)],
-            y=[rack for event in lasting for rack in (event["rack"], event["rack"], None)],
+            y=[style.text(event[lane]) for event in lasting for _ in range(3)],
             mode="lines",
             line={"color": style.colour(index), "width": 2},
             hoverinfo="skip",
@@ -115,7 +120,7 @@ def timeline(rows: Rows) -> go.Figure | None:
             name=f"{style.text(kind)} ({len(events):,})",
             legendgroup=kind,
             x=column(events, "day"),
-            y=column(events, "rack"),
+            y=[style.text(event[lane]) for event in events],
             mode="markers",
             marker=style.marker(index),
             text=[_story(event) for event in events],
@@ -123,12 +128,12 @@ def timeline(rows: Rows) -> go.Figure | None:
             meta={"nodes": column(events, "node")},
         )
         traces += [spans, marks]
-    racks = column(rows, "rack")
+    order = {"type": "category", "categoryarray": lanes, "range": [len(lanes) - 0.3, -0.7]}
     return style.figure(
         traces,
-        440,
-        xaxis=style.axis("", type="date"),
-        yaxis=_positions("rack", max(racks) - min(racks) + 1, showgrid=True, autorange="reversed"),
+        110 + 30 * min(len(lanes), 14),
+        xaxis=style.axis("", type="date", range=period[0]["axis"]),
+        yaxis=style.axis(lane, **order),
         showlegend=True,
     )
 
@@ -149,7 +154,7 @@ def _positions(title: str, count: int, **settings: Any) -> dict[str, Any]:
 
 def _cells(rows: Rows, value: str, size: int, blank: object = None) -> list[list[Any]]:
     """The lower triangle of a symmetric matrix, from rows that have a < b."""
-    cells = [[blank] * size for _ in range(size)]
+    cells = style.blank_cells(size, size, blank)
     for row in rows:
         cells[row["b"]][row["a"]] = row[value]
     return cells

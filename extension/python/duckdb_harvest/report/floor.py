@@ -1,16 +1,17 @@
 """Every socket's map, rack beside rack as on a machine room's floor."""
 
+import itertools
 import math
-from typing import Any
+from collections.abc import Sequence
 
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
 from duckdb_harvest.report import style
-from duckdb_harvest.report.tables import Rows, column, grouped
+from duckdb_harvest.report.tables import Rows, grouped
 
 # Past this a browser labours, and the page shows each rack's shares alone.
-MOST_CELLS = 250_000
+MOST_CELLS = 150_000
 # A larger rack continues in the next block.
 BLOCK_SOCKETS = 48
 BAND_CELLS = 250
@@ -38,25 +39,20 @@ def every_socket(sockets: Rows) -> go.Figure | None:
     line_pixels = min(14, max(4, BAND_PIXELS // lines))
     band_pixels = lines * line_pixels + LABEL_PIXELS
 
-    traces, labels, boundaries = [], [], []
-    for index, block in enumerate(blocks):
-        band, place = divmod(index, across)
-        left, top, lot = place * pitch, band * band_pixels + LABEL_PIXELS, block[0]["lot"]
+    traces, notes, boundaries = [], [], []
+    # A browser draws a few large heat maps much faster than many small ones.
+    runs = itertools.groupby(enumerate(blocks), lambda item: (item[0] // across, item[1][0]["lot"]))
+    for (band, lot), members in runs:
+        indices, run = zip(*members, strict=True)
+        left, top = indices[0] % across * pitch, band * band_pixels + LABEL_PIXELS
         colour = style.colour(lots.index(lot))
-        traces.append(_block(block, colour).update(x0=left + 0.5, y0=top + line_pixels / 2, dy=line_pixels))
-        labels.append(
-            _label(
-                f"{'' if place else 'rack '}{block[0]['rack']}",
-                left + slices / 2,
-                top,
-                font={"color": style.MUTED},
-            )
-        )
-        opens_lot = index > 0 and lot != blocks[index - 1][0]["lot"]
-        if len(lots) > 1 and (opens_lot or place == 0):
-            name = f"<b>Lot {style.text(lot)}</b>"
-            labels.append(_label(name, left, top - 17, xanchor="left", font={"color": colour}))
-        if opens_lot:
+        heatmap = _heatmap(run, lines, colour)
+        traces.append(heatmap.update(x0=left + 0.5, y0=top + line_pixels / 2, dy=line_pixels))
+        traces.append(_rack_labels(run, left + slices / 2, pitch, top - 9))
+        if len(lots) > 1:
+            place = {"x": left, "y": top - 28, "xanchor": "left", "showarrow": False}
+            notes.append({"text": f"<b>Lot {style.text(lot)}</b>", "font": {"color": colour}, **place})
+        if indices[0] > 0 and lot != blocks[indices[0] - 1][0]["lot"]:
             x = left - GAP_CELLS / 2
             ends = {"x0": x, "x1": x, "y0": top - 36, "y1": top + lines * line_pixels + 4}
             boundaries.append({"type": "line", "line": {"color": style.INK, "width": 2}, **ends})
@@ -64,33 +60,51 @@ def every_socket(sockets: Rows) -> go.Figure | None:
     return style.figure(
         traces,
         height,
-        xaxis={"visible": False, "range": [-GAP_CELLS, max(across * pitch, BAND_CELLS // 4)]},
+        xaxis={"visible": False, "range": [-GAP_CELLS, max(across * pitch, BAND_CELLS // 3)]},
         yaxis={"visible": False, "range": [height, 0]},
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
-        annotations=labels,
+        annotations=notes,
         shapes=boundaries,
+        showlegend=False,
     )
 
 
-def _block(sockets: Rows, colour: str) -> go.Heatmap:
+def _heatmap(blocks: Sequence[Rows], lines: int, colour: str) -> go.Heatmap:
+    """The blocks side by side, with empty cells between them and below the short ones."""
+    pitch = len(blocks[0][0]["slices"]) + GAP_CELLS
+    states, hovers, nodes = (style.blank_cells(lines, pitch * len(blocks)) for _ in range(3))
+    for place, block in enumerate(blocks):
+        for line, socket in enumerate(block):
+            name = f"node {style.text(socket['node'])}, socket {socket['socket']}"
+            for index, state in enumerate(socket["slices"]):
+                cell = place * pitch + index
+                states[line][cell] = STATES.index(state)
+                hovers[line][cell] = f"{name}<br>slice {index}: {state}"
+                nodes[line][cell] = socket["node"]
     tint = f"rgb{tuple((channel + 255) // 2 for channel in hex_to_rgb(colour))}"
     return go.Heatmap(
-        z=[[STATES.index(state) for state in socket["slices"]] for socket in sockets],
+        z=states,
         zmin=0,
         zmax=len(STATES) - 1,
         colorscale=[ACTIVE, UNKNOWN, tint, colour],
         showscale=False,
-        text=[
-            [
-                f"node {style.text(socket['node'])}, socket {socket['socket']}<br>slice {index}: {state}"
-                for index, state in enumerate(socket["slices"])
-            ]
-            for socket in sockets
-        ],
+        text=hovers,
         hoverinfo="text",
-        meta={"nodes": column(sockets, "node")},
+        hoverongaps=False,
+        meta={"nodes": nodes},
     )
 
 
-def _label(text: str, x: float, y: float, **settings: Any) -> dict[str, Any]:
-    return {"text": text, "x": x, "y": y, "yanchor": "bottom", "showarrow": False} | settings
+def _rack_labels(blocks: Sequence[Rows], first: float, pitch: int, y: float) -> go.Scatter:
+    names = [style.text(block[0]["rack_name"]) for block in blocks]
+    if first < pitch and names[0].isdigit():
+        names[0] = f"rack {names[0]}"
+    return go.Scatter(
+        x0=first,
+        dx=pitch,
+        y=[y] * len(names),
+        text=names,
+        mode="text",
+        textfont_color=style.MUTED,
+        hoverinfo="skip",
+    )

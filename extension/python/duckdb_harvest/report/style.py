@@ -51,6 +51,10 @@ def text(value: object) -> str:
     return html.escape(str(value), quote=False)
 
 
+def blank_cells(rows: int, columns: int, blank: object = None) -> list[list[Any]]:
+    return [[blank] * columns for _ in range(rows)]
+
+
 def axis(title: str, **settings: Any) -> dict[str, Any]:
     base = {"gridcolor": GRID, "zeroline": False, "automargin": True, "tickfont": {"color": MUTED}}
     return base | {"title": {"text": title, "standoff": 8}} | settings

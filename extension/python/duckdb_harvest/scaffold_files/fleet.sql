@@ -2,4 +2,6 @@
 -- Without a change, the fleet is Marconi100. For example:
 --
 -- SET VARIABLE node_type = 'VARCHAR';
--- SET VARIABLE seed = 1;
+-- SET VARIABLE rack_table = '../racks.csv';  -- with the columns node and rack; or set rack_pattern
+-- SET VARIABLE steady_from = NULL::DATE;     -- no commissioning period
+-- SET VARIABLE holdout_from = DATE '2025-01-01';

@@ -80,8 +80,8 @@ async function plot(chart) {
   await Plotly.newPlot(chart, traces, layout, config);
   chart.on("plotly_click", ({ points: [{ data: trace, pointIndex }] }) => {
     // A heat map's index is a row and a column.
-    const node = trace.meta?.nodes[[pointIndex].flat()[0]];
-    if (node === undefined) return;
+    const node = [pointIndex].flat().reduce((nodes, index) => nodes?.[index], trace.meta?.nodes);
+    if (typeof node !== "string") return;
     location.hash = new URLSearchParams({ node });
     goTo(node);
   });
@@ -91,7 +91,7 @@ if (input) {
   const names = document.getElementById("node-names");
   for (const node of sockets.keys()) names.append(new Option("", node));
   input.addEventListener("input", () => show(input.value));
-  show(input.value = data.events.at(-1)?.node ?? data.sockets[0].node);
+  show(input.value = data.events[0]?.node ?? data.sockets[0].node);
 }
 addEventListener("hashchange", followLink);
 Promise.all([...document.querySelectorAll(".chart")].map(plot)).then(() => {

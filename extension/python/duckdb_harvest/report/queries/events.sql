@@ -1,9 +1,11 @@
--- One row an incident. The commonest kinds come first, so that the rare ones are drawn on top.
+-- One row an incident, in the order of racks and nodes. The commonest kinds get the lowest layer.
 WITH events AS (
     SELECT * REPLACE (CASE WHEN kind = 'map change' THEN class ELSE kind END AS kind) FROM incidents
 )
 SELECT
-    node::VARCHAR AS node, rack, kind, first_day::VARCHAR AS day, last_day::VARCHAR AS last_day,
-    concat_ws('; ', 'socket ' || socket, evidence, outcome || ' within ' || days_to_repair || ' day(s)') AS detail
+    events.node::VARCHAR AS node, rack_name AS rack, kind, first_day::VARCHAR AS day, last_day::VARCHAR AS last_day,
+    concat_ws('; ', 'socket ' || socket, evidence, outcome || ' within ' || days_to_repair || ' day(s)') AS detail,
+    -count(*) OVER (PARTITION BY kind) AS layer
 FROM events
-ORDER BY count(*) OVER (PARTITION BY kind) DESC, kind, first_day, events.node, socket;
+JOIN racks USING (node, rack)
+ORDER BY events.rack, events.node, first_day, socket, kind;

@@ -5,9 +5,10 @@ WITH shares AS (
     WHERE pattern IS NOT NULL
     GROUP BY ALL
 )
-SELECT rack, lot, list(round(share, 3) ORDER BY slice) AS shares
+SELECT rack_name, lot, list(round(share, 3) ORDER BY slice) AS shares
 FROM shares
+JOIN (SELECT DISTINCT rack, rack_name FROM racks) USING (rack)
 LEFT JOIN lots USING (rack)
-GROUP BY rack, lot
+GROUP BY rack, rack_name, lot
 QUALIFY count(*) OVER () > 1
 ORDER BY rack;

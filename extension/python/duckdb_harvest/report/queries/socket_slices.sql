@@ -10,9 +10,10 @@ WITH slices AS (
     FROM map_cores
     GROUP BY ALL
 )
-SELECT rack, lot, slices.node::VARCHAR AS node, socket, list(state ORDER BY slice) AS slices
+SELECT rack, rack_name, lot, slices.node::VARCHAR AS node, socket, list(state ORDER BY slice) AS slices
 FROM slices
+JOIN racks USING (node, rack)
 LEFT JOIN lots USING (rack)
 WHERE EXISTS (FROM maps WHERE pattern IS NOT NULL)
-GROUP BY rack, lot, slices.node, socket
+GROUP BY rack, rack_name, lot, slices.node, socket
 ORDER BY rack, slices.node, socket;
