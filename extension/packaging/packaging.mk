@@ -3,7 +3,7 @@
 DISTRIBUTE := $(PYTHON) extension/packaging/distribute.py
 export GITHUB MAINTAINERS
 
-.PHONY: wheel repository description
+.PHONY: wheel repository description reference picture
 
 wheel: $(RUNTIME)
 	$(BIN)/pip wheel --no-deps --wheel-dir dist .
@@ -13,6 +13,13 @@ repository: release
 
 description:
 	@$(DISTRIBUTE) description dist/description.yml --github "$$GITHUB" --maintainers "$$MAINTAINERS"
+
+# The test that compares the page with the extension is also what writes it.
+reference: release $(TOOLS)
+	HARVEST_UPDATE_REFERENCE=1 $(BIN)/pytest test/docs -k test_the_reference_is_current
+
+picture: reproduce $(TOOLS)
+	$(BIN)/python test/browser.py "$${OUT:-build/results}/report.html" docs/images/fleet.png
 
 # The clients of BI tools, on an older DuckDB than ours, for test/ship/test_bi.py.
 BI_CLIENTS := build/venv-bi/.installed

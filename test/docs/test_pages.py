@@ -7,6 +7,8 @@ import pytest
 from manual import REPOSITORY, run_blocks, sql_blocks
 
 PAGES = [*REPOSITORY.glob("README.md"), *sorted(REPOSITORY.glob("docs/*.md"))]
+# test_examples.py runs each of its blocks, in a session of its own.
+PAGES.remove(REPOSITORY / "docs/functions.md")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if sql_blocks(page)], ids=lambda page: page.name)
