@@ -11,6 +11,7 @@ SET VARIABLE train_share = 0.8::DOUBLE;                   -- of the time, for an
 -- Alerts and the ledger
 SET VARIABLE on_malformed = 'error';                      -- or 'skip', which lists the lines in skipped_lines
 SET VARIABLE count_injected = false;                      -- take the tripwire's own injected faults for real
+SET VARIABLE core_id_counts = 'socket cores';             -- or 'node cpus', where core_id is Linux's CPU number
 SET VARIABLE map_reach_days = 7;                          -- how long a map is trusted beyond the telemetry's ends
 SET VARIABLE alert_window = INTERVAL 1 HOUR;
 SET VARIABLE warning_events = 3;                          -- on one core
@@ -19,7 +20,7 @@ SET VARIABLE critical_cores = 3;                          -- of one node
 SET VARIABLE emergency_sockets = 2;                       -- of one node
 SET VARIABLE confirm_window = INTERVAL 30 MINUTE;
 SET VARIABLE confirm_operations = 3;
-SET VARIABLE float_operations = '(?i)(^|[^a-z])(fp|f32|f64|float|double|fma|[sd]gemm)';
+SET VARIABLE float_operations = '(?i)(^|[^a-z])(fp|b?f16|f32|f64|b?float|double|fma|[sd]gemm)';
 SET VARIABLE batch_window = INTERVAL 14 DAY;
 SET VARIABLE batch_nodes = 5;
 SET VARIABLE batch_alpha = 0.05::DOUBLE;

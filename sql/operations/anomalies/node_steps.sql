@@ -6,7 +6,15 @@ WITH spans AS (
     GROUP BY node
 ),
 steps AS (
-    SELECT node, unnest(generate_series(first, last, $aggregate_step)) AS timestamp FROM spans
+    SELECT node, unnest(generate_series(first, last, $aggregate_step)) AS timestamp
+    FROM spans
+    WHERE CASE
+        WHEN epoch(last - first) / epoch($aggregate_step) <= 400_000 THEN true
+        ELSE error(format(
+            'harvest operations anomalies: node {} runs from {} to {}, past the limit of 400,000 steps; set start and stop',
+            node, first, last
+        ))
+    END
 )
 SELECT
     node, timestamp, state > 0 AS anomalous,

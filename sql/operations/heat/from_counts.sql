@@ -3,14 +3,13 @@
 .read inputs/node_days.sql
 SET VARIABLE window_length = INTERVAL 1 DAY;
 
+SET VARIABLE checked = CASE WHEN coalesce($heat_daily_column, '') NOT IN ('ambient_mean', 'ambient_max') THEN
+    error('harvest operations heat: heat_daily_column must be ambient_mean or ambient_max')
+END;
+
 CREATE OR REPLACE TEMP TABLE inlet_readings AS
 SELECT
     node, day::TIMESTAMP AS window_start,
-    CASE $heat_daily_column
-        WHEN 'ambient_mean' THEN ambient_mean
-        WHEN 'ambient_max' THEN ambient_max
-        ELSE error('harvest operations heat: heat_daily_column must be ambient_mean or ambient_max')
-    END AS degrees,
-    false AS interpolated
+    if($heat_daily_column = 'ambient_max', ambient_max, ambient_mean) AS degrees, false AS interpolated
 FROM node_days
 WHERE isfinite(degrees) AND is_wanted(node, day);

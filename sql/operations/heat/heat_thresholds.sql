@@ -1,9 +1,6 @@
 -- The first window of the test period.
 SET VARIABLE test_start = (
-    SELECT coalesce(
-        list(window_start ORDER BY window_start)[1 + floor(count(*) * $train_share)::BIGINT],
-        error('harvest operations heat: ' || $data || ' has no inlet temperature (ambient) in the period asked for')
-    )
+    SELECT list(window_start ORDER BY window_start)[1 + floor(count(*) * $train_share)::BIGINT]
     FROM (SELECT DISTINCT window_start FROM inlet_readings)
 );
 

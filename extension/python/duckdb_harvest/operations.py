@@ -1,0 +1,147 @@
+"""`harvest operations`: which scripts each analysis runs, and where its files go."""
+
+import argparse
+import dataclasses
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from duckdb_harvest import ingest, output, pipeline
+from duckdb_harvest.errors import HarvestError
+from duckdb_harvest.shell import Shell
+
+DEFAULTS = ("parameters.sql", "operations/parameters.sql")
+ARCHIVE, COUNTS, TABLE = "a raw archive", "a folder of count tables", "a table in a file"
+
+
+@dataclasses.dataclass(frozen=True)
+class Analysis:
+    summary: str
+    readers: Mapping[str, str | None]
+    """For each kind of input that it takes, the script under sql/operations/ that reads it."""
+    needs_dies: bool = False
+
+
+ANALYSES = {
+    "health": Analysis(
+        "pin corruption events on the cores of dies; write the ledger, cordon lists and evidence",
+        dict.fromkeys((ARCHIVE, COUNTS, TABLE)),
+        needs_dies=True,
+    ),
+    "drift": Analysis(
+        "find cores whose temperature leaves their own baseline",
+        {ARCHIVE: "drift/from_archive.sql", TABLE: "drift/from_table.sql"},
+        needs_dies=True,
+    ),
+    "power": Analysis(
+        "model each node's power, for SimGrid",
+        {ARCHIVE: "power/from_archive.sql", TABLE: "power/from_table.sql"},
+    ),
+    "quarter-hours": Analysis(
+        "aggregate every IPMI metric by node and quarter hour",
+        {ARCHIVE: "common/means_from_archive.sql"},
+    ),
+    "anomalies": Analysis(
+        "score how unusual each node is, and name the sensors behind it",
+        {ARCHIVE: "common/means_from_archive.sql", TABLE: "common/means_from_table.sql"},
+    ),
+    "heat": Analysis(
+        "label and forecast heat hazards in the room",
+        {ARCHIVE: "heat/from_archive.sql", COUNTS: "heat/from_counts.sql"},
+    ),
+}
+
+
+def add_commands(
+    parser: argparse.ArgumentParser,
+    add_input: Callable[[argparse.ArgumentParser], None],
+    add_settings: Callable[[argparse.ArgumentParser], None],
+    shell_for: Callable[[argparse.Namespace], Shell],
+) -> None:
+    """Give `parser` a command for each analysis, with the arguments that `harvest run` has."""
+    commands = parser.add_subparsers(title="analyses", dest="name", required=True, metavar="NAME")
+    for name, analysis in ANALYSES.items():
+        description = f"{analysis.summary}. DATA is {' or '.join(analysis.readers)}."
+        command = commands.add_parser(name, help=analysis.summary, description=description)
+        add_input(command)
+        command.set_defaults(
+            events=None,
+            applied=None,
+            action=lambda given: run(
+                shell_for(given), given.name, given.data, given.out, given.events, given.applied
+            ),
+        )
+    logs = {"--events": "corruption events", "--applied": "the cordons in force, to be checked"}
+    for option, meaning in logs.items():
+        commands.choices["health"].add_argument(
+            option,
+            type=Path,
+            nargs="+",
+            action="extend",
+            required=option == "--events",
+            metavar="FILE",
+            help=f"{meaning}, as JSON lines",
+        )
+
+    command = commands.add_parser("demo", help="simulate a fleet in trouble, and run every analysis on it")
+    command.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the results go")
+    add_settings(command)
+    command.set_defaults(action=lambda given: demo(Shell(settings=dict(given.set)), given.out))
+
+
+def run(
+    shell: Shell,
+    name: str,
+    data: Path,
+    out: Path,
+    events: Sequence[Path] | None = None,
+    applied: Sequence[Path] | None = None,
+) -> None:
+    """Replace the analysis's database in `out`, and its files in the folder of the same name."""
+    analysis, folder, data, out = ANALYSES[name], name.replace("-", "_"), data.resolve(), out.resolve()
+    for path in (data, *(events or ()), *(applied or ())):
+        if not path.exists():
+            raise HarvestError(f"{path} does not exist")
+    kind = ARCHIVE if ingest.is_archive(data) else COUNTS if data.is_dir() else TABLE
+    if kind not in analysis.readers:
+        raise HarvestError(f"{name} reads {' or '.join(analysis.readers)}, but {data} looks like {kind}")
+    scripts = ("common/open.sql", analysis.readers[kind], f"{folder}/run.sql")
+    shell = dataclasses.replace(shell, defaults=DEFAULTS)
+
+    with output.locked(out):
+        shell, tables = (
+            pipeline.count_tables(shell, data, out, None) if analysis.needs_dies else (shell, data)
+        )
+        with output.staged(out) as staging:
+            (staging / folder).mkdir()
+            shell.run(
+                *(f"operations/{script}" for script in scripts if script),
+                ".mode trash",
+                "publish/close.sql",
+                data=data,
+                tables=tables,
+                events=events and [path.resolve() for path in events],
+                applied=applied and [path.resolve() for path in applied],
+                files=staging / folder,
+                database=staging / f"{folder}.duckdb",
+            )
+            evidence = f"{folder}/evidence/die=*"
+            current = {out / path.relative_to(staging) for path in staging.glob(evidence)}
+            if not any((staging / folder).iterdir()):
+                (staging / folder).rmdir()
+        for stale in set(out.glob(evidence)) - current:
+            shutil.rmtree(stale)
+    print(f"Wrote {out / folder}.duckdb", flush=True)
+
+
+def demo(shell: Shell, out: Path) -> None:
+    """Simulate a fleet with planted troubles under `out`, and run every analysis on it."""
+    fleet = "\n".join(f".read {script}" for script in ("demo/fleet.sql", "operations/demo/fleet.sql"))
+    shell = dataclasses.replace(shell, fleet=fleet, defaults=DEFAULTS)
+    archive, events = out.resolve() / "troubled", out.resolve() / "troubled_events.jsonl"
+    print("Simulating a fleet", flush=True)
+    with output.locked(out):
+        shutil.rmtree(archive, ignore_errors=True)
+        shell.run("operations/demo/simulate.sql", archive=archive, events=events)
+    for name in ANALYSES:
+        run(shell, name, archive, out, [events] if name == "health" else None)

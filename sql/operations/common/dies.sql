@@ -1,0 +1,4 @@
+-- The maps and the dies, from the count tables under $tables, as the main pipeline finds them.
+.read inputs/run.sql
+.read maps/run.sql
+.read lifecycle/record.sql

@@ -1,0 +1,15 @@
+-- One row a core and step with a sample.
+.read operations/common/dies.sql
+.read operations/common/archive.sql
+
+CREATE OR REPLACE TEMP TABLE core_means AS
+WITH means AS (
+    SELECT node, metric, time_bucket($aggregate_step, timestamp) AS timestamp, avg(value) AS degrees
+    FROM archive_samples('p*_core*_temp')
+    WHERE isfinite(value)
+    GROUP BY ALL
+)
+SELECT
+    as_node(node) AS node, regexp_extract(metric, '^p(\d+)', 1)::INTEGER AS socket,
+    regexp_extract(metric, 'core(\d+)', 1)::INTEGER AS core, timestamp, degrees
+FROM means;

@@ -1,0 +1,28 @@
+-- One row a row of a table that is counted already. A node and wattage may have several.
+SET VARIABLE checked = (
+    SELECT _harvest_require(
+        'harvest operations power', $data, names, ['node', 'power', 'nbocc'], 'give the readings (nbocc) of each node and wattage'
+    ) AND CASE
+        WHEN coalesce($start, $stop) IS NULL THEN true
+        ELSE error('harvest operations power: counts have no times; leave start and stop unset')
+    END
+    FROM _harvest_columns($data)
+);
+
+CREATE OR REPLACE TEMP TABLE power_counts AS
+WITH parsed AS (
+    SELECT node, power, nbocc, TRY_CAST(power AS DOUBLE) AS watts, TRY_CAST(nbocc AS DOUBLE) AS times
+    FROM _harvest_source($data)
+)
+SELECT
+    node, watts,
+    CASE
+        WHEN node IS NOT NULL AND isfinite(watts) AND watts >= 0 AND times BETWEEN 0 AND 2 ** 53 AND times = floor(times)
+            THEN times::BIGINT
+        ELSE error(concat(
+            'harvest operations power: ', $data, ' has a row with node ''', node, ''', power ''', power, ''' and nbocc ''',
+            nbocc, '''; each row needs a node, watts from 0 up and a whole count'
+        ))
+    END AS readings
+FROM parsed
+WHERE is_wanted(node, NULL);
