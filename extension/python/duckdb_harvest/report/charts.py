@@ -13,6 +13,8 @@ MOST_LABELLED = 14
 MOST_TICKS = 16
 MOST_LANES = 24
 MATRIX_PIXELS = 470
+# The colour scales reach at least this far, so that noise stays pale.
+LEAST_Z, LEAST_R = 6.0, 0.4
 ERROR_BAR = {"color": style.INK, "thickness": 1.2, "width": 3}
 
 
@@ -78,7 +80,7 @@ def pair_scores(rows: Rows, null_model: str) -> go.Figure | None:
     if not pairs:
         return None
     # Both nulls share one scale, so that they can be compared.
-    reach = max(abs(row["z"]) for row in rows)
+    reach = max(LEAST_Z, *(abs(row["z"]) for row in rows))
     size = max(column(rows, "b")) + 1
     hover = "slices %{x} and %{y}<br>z = %{z:.2f}<br>%{customdata}<extra></extra>"
     figure = _matrix(_cells(pairs, "z", size), reach, "slice", "z", hover)
@@ -94,7 +96,7 @@ def thermal_matrix(rows: Rows) -> go.Figure | None:
         return None
     cells = _cells(rows, "r", max(column(rows, "b")) + 1)
     hover = "cores %{x} and %{y}<br>r = %{z:.3f}<extra></extra>"
-    return _matrix(cells, max(abs(row["r"]) for row in rows), "core", "r", hover)
+    return _matrix(cells, max(LEAST_R, *(abs(row["r"]) for row in rows)), "core", "r", hover)
 
 
 def timeline(rows: Rows, period: Rows) -> go.Figure | None:

@@ -4,8 +4,8 @@ WITH slices AS (
         CASE
             WHEN count(disabled) FILTER (disabled) = count(*) THEN 'disabled'
             WHEN bool_or(disabled) AND NOT bool_and(disabled) THEN 'partly disabled'
-            WHEN count(disabled) < count(*) THEN 'unknown'
-            ELSE 'active'
+            WHEN bool_or(NOT disabled) THEN 'active'
+            ELSE 'unknown'
         END AS state
     FROM map_cores
     GROUP BY ALL
