@@ -14,7 +14,7 @@ export PYTHONPATH := $(CURDIR)/extension/python:$(CURDIR)/test
 # Recipes read these from the environment, so that a path stays a path whatever it holds.
 export DATA OUT
 
-.PHONY: release shell demo reproduce test test-rust test-python lint bench clean
+.PHONY: release shell demo reproduce operations test test-rust test-python lint bench clean
 
 release:
 	cargo build --release --locked
@@ -28,6 +28,9 @@ demo: release $(RUNTIME)
 
 reproduce: release $(RUNTIME)
 	@$(HARVEST) run "$${DATA:?name the input: make reproduce DATA=dir OUT=dir}" --out "$${OUT:-build/results}" $(ARGS)
+
+operations: release $(RUNTIME)
+	@$(HARVEST) operations $(or $(NAME),demo) $${DATA:+"$$DATA"} --out "$${OUT:-build/operations}" $(ARGS)
 
 test: test-rust test-python
 

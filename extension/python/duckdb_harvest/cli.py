@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from duckdb_harvest import fleets, locations, pipeline, scaffold
+from duckdb_harvest import fleets, locations, operations, pipeline, scaffold
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell, load_statement, read_fleet
 
@@ -57,6 +57,9 @@ def _parser() -> argparse.ArgumentParser:
         help="send months, and draws if there are millions, to this Dask scheduler",
     )
     run.set_defaults(action=lambda given: pipeline.run(_shell(given), given.data, given.out, given.scheduler))
+
+    site = command("operations", "put the maps to work: core health, node power, room heat and anomalies")
+    operations.add_commands(site, _add_input, _add_settings, _shell)
 
     suggest = command("suggest", "print a fleet file that fits the data")
     suggest.add_argument("data", type=Path, metavar="DATA")

@@ -22,9 +22,15 @@ def run(shell: Shell, data: Path, out: Path, scheduler: str | None = None) -> No
         raise HarvestError(
             f"{data} does not exist; name a raw archive, a folder of count tables or a file of readings"
         )
+<<<<<<< ours
     with output.locked(out), blamed_on_damaged_file(data):
         shell, tables = _count_tables(shell, data, out, scheduler)
         with cluster_draws.drawn(shell, tables, out, scheduler) as drawn, output.staged(out) as staging:
+=======
+    with output.locked(out):
+        shell, tables = count_tables(shell, data, out, scheduler)
+        with output.staged(out) as staging:
+>>>>>>> theirs
             export = f"EXPORT DATABASE results TO {literal(staging / 'parquet')} (FORMAT parquet)"
             shell.run(
                 *drawn,
@@ -42,7 +48,7 @@ def run(shell: Shell, data: Path, out: Path, scheduler: str | None = None) -> No
     print(f"Wrote {out / DATABASE} and {out / 'report.html'}", flush=True)
 
 
-def _count_tables(shell: Shell, data: Path, out: Path, scheduler: str | None) -> tuple[Shell, Path]:
+def count_tables(shell: Shell, data: Path, out: Path, scheduler: str | None) -> tuple[Shell, Path]:
     """The parameters to go on with, and the count tables: `data` itself, or what we derive from it."""
     if ingest.is_archive(data):
         return shell, ingest.update_store(shell, data, out, scheduler)
