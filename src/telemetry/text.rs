@@ -157,5 +157,5 @@ pub fn read_lines(file: Arc<dyn ReadAt>, max_mebibytes: u64) -> Result<Vec<Strin
 /// Whether a cell says that there is no value.
 pub fn is_missing(cell: &str) -> bool {
     const WORDS: [&str; 9] = ["", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", "-"];
-    WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell))
+    cell.len() <= 4 && WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }

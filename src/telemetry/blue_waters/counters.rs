@@ -31,7 +31,6 @@ struct Group {
 pub struct Groups(Vec<Group>);
 
 /// Rows in long form, a list a column. An invalid group is one row with neither CPU nor value.
-#[derive(Default)]
 pub struct CounterRows {
     pub times: Vec<Option<i64>>,
     pub nodes: Vec<Option<i64>>,
@@ -41,6 +40,16 @@ pub struct CounterRows {
 }
 
 impl CounterRows {
+    pub fn with_capacity(rows: usize) -> Self {
+        Self {
+            times: Vec::with_capacity(rows),
+            nodes: Vec::with_capacity(rows),
+            counters: Vec::with_capacity(rows),
+            cpus: Vec::with_capacity(rows),
+            values: Vec::with_capacity(rows),
+        }
+    }
+
     /// A line that could not be read is one row of nothing.
     pub fn push_malformed(&mut self) {
         self.times.push(None);

@@ -18,6 +18,7 @@ pub struct Block {
     next: usize,
     end: usize,
     is_cut_short: bool,
+    may_be_header: bool,
 }
 
 #[derive(Default)]
@@ -59,6 +60,7 @@ impl Block {
         self.bytes.resize((stop - self.origin) as usize, 0);
         file.read_at(self.origin, &mut self.bytes)?;
         (self.end, self.is_cut_short) = ((end - self.origin) as usize, stop < file.size());
+        self.may_be_header = start == 0;
         self.next = match start {
             0 if self.bytes.starts_with(BYTE_ORDER_MARK) => BYTE_ORDER_MARK.len(),
             0 => 0,
@@ -78,9 +80,8 @@ impl Block {
             );
             let text = rest[..newline.unwrap_or(rest.len())].trim_ascii();
             self.next += newline.map_or(rest.len(), |newline| newline + 1);
-            let is_header = text.starts_with(b"#")
-                || text.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"time,"));
-            if !text.is_empty() && !is_header {
+            // Only a file's first line may be a header, and `Headers` has read it. A later one may reorder the columns.
+            if !text.is_empty() && (!std::mem::take(&mut self.may_be_header) || text[0].is_ascii_digit()) {
                 return Ok(Some(line.parse(text, metrics).map_err(|cause| Malformed { offset, cause })));
             }
         }
@@ -93,6 +94,9 @@ impl Line {
         self.values.clear();
         if self.parse_fields(text).is_some() && self.values.len() == metrics {
             return Ok(());
+        }
+        if text.starts_with(b"#Time") {
+            return Err("is a second header, as when files are joined".to_owned());
         }
         let fields = text.split(|&byte| byte == b',').count();
         Err(match fields == metrics + 3 {

@@ -36,6 +36,13 @@ fn a_malformed_line_says_where_and_why() {
     assert_eq!((found.len(), &found[0]), (4, &Ok(vec![9])));
 }
 
+#[test]
+fn only_the_first_line_may_be_a_header() {
+    let found =
+        lines("\n#Time, Time_usec, CompId, a\n1, 0, 7, 9\n#Time, Time_usec, CompId, b\n#REF!, 0, 7, 9", 1);
+    assert_eq!(found.iter().map(Result::is_ok).collect::<Vec<_>>(), [true, false, false]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 

@@ -12,7 +12,8 @@ use crate::telemetry::text::regex;
 const THREADS: u32 = 4;
 
 pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)PowerPC,POWER9@([0-9a-f]{1,8})\b"));
+    // A name that is missed would be an absent core, so whatever became of its `PowerPC,` does not matter.
+    static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)POWER9\s*@\s*([0-9a-f]{1,8})\b"));
     let mut sensors = Vec::new();
     for name in lines.iter().flat_map(|line| NAME.captures_iter(line)) {
         let register = u32::from_str_radix(&name[1], 16)?;

@@ -20,7 +20,7 @@ pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
         let fields: Vec<_> = line
             .trim_start_matches('|')
             .split(delimiter)
-            .map(|field| field.trim().trim_matches('"'))
+            .map(|field| field.trim_matches([' ', '\t', '"']))
             .collect();
         let (name, reading) = match fields[..] {
             [name, id, _, _, reading, ..] if SENSOR_ID.is_match(id) => (name, reading),

@@ -132,6 +132,7 @@ fn device_tree_names_hold_chip_and_core() {
         summary("l2-cache@20000008  PowerPC,POWER9@4  PowerPC,POWER9@80c/"),
         "device tree Physical:0100 Physical:0001"
     );
+    assert_eq!(summary("PowerPC , POWER9@4\n\"PowerPC\";\"POWER9@8\""), "device tree Physical:0110");
     assert_eq!(summary("PowerPC,POWER9@0\nPowerPC,POWER9@8\nPowerPC,POWER9@10"), "device tree Unproven:111");
 }
 

@@ -1,11 +1,6 @@
 //! Dates and times in the spellings of spreadsheets and loggers.
 
-use std::sync::LazyLock;
-
 use chrono::{Month, NaiveDate, NaiveTime};
-use regex::Regex;
-
-use crate::telemetry::text::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DateOrder {
@@ -26,7 +21,7 @@ pub struct Moment {
 }
 
 pub fn parse(cell: &str) -> Option<Moment> {
-    if !(6..=48).contains(&cell.len()) {
+    if !(6..=48).contains(&cell.len()) || cell.bytes().filter(u8::is_ascii_digit).count() < 3 {
         return None;
     }
     let (date, clock) = match cell.find(':') {
@@ -80,25 +75,45 @@ fn date(year: &str, month: &str, day: &str) -> Option<NaiveDate> {
     NaiveDate::from_ymd_opt(year, month, small(day)?)
 }
 
-/// The time of day, and the zone's seconds east of UTC if it names one.
+/// The time of day, and the zone's seconds east of UTC if it names one. A regex would take most of a read.
 fn parse_clock(text: &str) -> Option<(NaiveTime, Option<i64>)> {
-    static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-        regex(
-            r"(?xi-u) ^ (\d\d?) : (\d\d) (?: : (\d\d) (?: [.,] (\d+) )? )? \s* ([ap]m)?
-              \s* (z|utc|gmt)? (?: ([+-]) (\d\d?) :? (\d\d)? )? $",
-        )
-    });
-    let parts = CLOCK.captures(text)?;
-    let part = |index| parts.get(index).map(|part| part.as_str());
-    let number = |index| part(index).and_then(|digits| digits.parse::<u32>().ok()).unwrap_or(0);
-    let hour = match part(5) {
-        Some(_) if number(1) > 12 => return None,
-        Some(half) => number(1) % 12 + if half.eq_ignore_ascii_case("pm") { 12 } else { 0 },
-        None => number(1),
-    };
-    let digits = part(4).unwrap_or_default().bytes().chain(std::iter::repeat(b'0')).take(6);
+    let mut rest = Rest(text);
+    let mut hour = rest.number()?;
+    let minute = rest.take(":").then(|| rest.number())??;
+    let second = if rest.take(":") { rest.number()? } else { 0 };
+    let fraction = if rest.take(".") || rest.take(",") { rest.digits(usize::MAX) } else { "" };
+    let digits = fraction.bytes().chain(std::iter::repeat(b'0')).take(6);
     let micros = digits.fold(0, |micros, digit| micros * 10 + u32::from(digit - b'0'));
-    let seconds = i64::from(number(8) * 3600 + number(9) * 60);
-    let offset = part(7).map(|sign| if sign == "-" { -seconds } else { seconds }).or(part(6).map(|_| 0));
-    Some((NaiveTime::from_hms_micro_opt(hour, number(2), number(3), micros)?, offset))
+    if let Some((_, start)) = [("am", 0), ("pm", 12)].into_iter().find(|(half, _)| rest.take(half)) {
+        hour = (hour <= 12).then_some(hour % 12 + start)?;
+    }
+    let mut offset = ["z", "utc", "gmt"].iter().any(|name| rest.take(name)).then_some(0);
+    if let Some((_, sign)) = [("+", 1), ("-", -1)].into_iter().find(|(sign, _)| rest.take(sign)) {
+        let hours = rest.number()?;
+        rest.take(":");
+        offset = Some(sign * i64::from(hours * 3600 + rest.number().unwrap_or(0) * 60));
+    }
+    rest.0.is_empty().then_some((NaiveTime::from_hms_micro_opt(hour, minute, second, micros)?, offset))
+}
+
+/// The part of a cell that is still to be read.
+struct Rest<'a>(&'a str);
+
+impl<'a> Rest<'a> {
+    /// Moves past `word`, in any letter case and after any spaces, if it comes next.
+    fn take(&mut self, word: &str) -> bool {
+        let split = self.0.trim_ascii_start().split_at_checked(word.len());
+        split.filter(|(next, _)| next.eq_ignore_ascii_case(word)).map(|(_, rest)| self.0 = rest).is_some()
+    }
+
+    fn digits(&mut self, most: usize) -> &'a str {
+        let digits;
+        (digits, self.0) = self.0.split_at(self.0.bytes().take(most).take_while(u8::is_ascii_digit).count());
+        digits
+    }
+
+    /// One or two digits.
+    fn number(&mut self) -> Option<u32> {
+        self.digits(2).parse().ok()
+    }
 }

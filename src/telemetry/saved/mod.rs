@@ -12,7 +12,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 pub use self::dates::{DateOrder, MICROS_PER_DAY};
 pub use self::numbers::DecimalMark;
@@ -79,7 +79,11 @@ impl SavedTable {
         let layout = Layout::find(file.clone())?;
         let mut surveys = vec![Survey::default(); layout.names.len()];
         let mut records = Records::new(file, &layout)?;
+        let mut first_row = None;
         while records.advance()? {
+            first_row.get_or_insert_with(|| {
+                (records.line(), records.cells().filter(|cell| !is_missing(cell)).count())
+            });
             surveys
                 .iter_mut()
                 .zip(records.cells())
@@ -88,6 +92,10 @@ impl SavedTable {
             if self.rows.is_multiple_of(ROWS_BETWEEN_POLLS) {
                 poll()?;
             }
+        }
+        if let Some((line, filled @ 1..)) = first_row {
+            let units = surveys.iter().filter(|survey| survey.has_unit_on(line)).count();
+            ensure!(units < filled, "line {line} holds units or a second header, not data; delete it");
         }
         let shown = |mark| surveys.iter().any(|survey| survey.shows(mark));
         let likely = match (shown(DecimalMark::Point), shown(DecimalMark::Comma)) {
@@ -101,6 +109,7 @@ impl SavedTable {
             let likely = likely
                 .or((layout.delimiter == b',' && survey.doubts_points_only()).then_some(DecimalMark::Point));
             let place = || format!("column {name}");
+            survey.refuse_spreadsheet_errors().with_context(place)?;
             let mark = survey.decimal_mark(spelling.decimal_mark, likely).with_context(place)?;
             let order = survey.date_order(spelling.date_order).with_context(place)?;
             let kind = survey.kind(mark);

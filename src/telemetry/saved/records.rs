@@ -167,7 +167,7 @@ impl Records {
     }
 
     fn is_data(&self) -> Result<bool> {
-        let Some(first) = self.cells().find(|cell| !cell.is_empty()) else { return Ok(false) };
+        let Some(first) = self.cells().find(|cell| !is_missing(cell)) else { return Ok(false) };
         let (line, names, fields) = (self.line(), &self.layout.names, self.record.len());
         let is_remark = first.starts_with('#') || first.starts_with("```") || first.ends_with(['$', '#']);
         if is_remark && fields < names.len() || self.cells().eq(names.iter().map(String::as_str)) {

@@ -6,6 +6,8 @@ use super::dates::{self, DATE_ORDERS, DateOrder};
 use super::numbers::{self, DecimalMark, Number};
 use crate::telemetry::text::is_missing;
 
+const SPREADSHEET_ERRORS: [&str; 6] = ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "####"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// No value at all. It takes the kind that other files give the column.
@@ -55,6 +57,7 @@ pub struct Survey {
     words: u64,
     first_word: Option<Witness>,
     first_number: Option<Witness>,
+    spreadsheet_error: Option<Witness>,
     /// Indexed by [`DecimalMark`]: a number that only this mark reads, and whether the mark gives a fraction.
     needs_mark: [Option<Witness>; 2],
     has_fraction: [bool; 2],
@@ -108,6 +111,9 @@ impl Survey {
         } else {
             self.words += 1;
             note(&mut self.first_word);
+            if SPREADSHEET_ERRORS.iter().any(|error| cell.starts_with(error)) {
+                note(&mut self.spreadsheet_error);
+            }
         }
     }
 
@@ -115,6 +121,18 @@ impl Survey {
     /// later cast stops at the word and not at a decimal comma.
     pub fn is_mostly_numbers(&self) -> bool {
         self.numbers > self.words + self.dates
+    }
+
+    pub fn refuse_spreadsheet_errors(&self) -> Result<()> {
+        let Some(cell) = &self.spreadsheet_error else { return Ok(()) };
+        bail!("{cell} is a spreadsheet's error; retype or empty that cell")
+    }
+
+    /// Whether the column's only word is on this line, above numbers or dates.
+    pub fn has_unit_on(&self, line: u64) -> bool {
+        self.words == 1
+            && self.numbers + self.dates > 1
+            && self.first_word.as_ref().is_some_and(|word| word.line == line)
     }
 
     pub fn shows(&self, mark: DecimalMark) -> bool {

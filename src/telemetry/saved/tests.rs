@@ -79,6 +79,8 @@ fn what_is_ambiguous_or_damaged_names_its_cause() {
         ("a;n\nx;4.5\ny;4,5\n", "use different decimal marks"),
         ("a,b,n\r\nx,y,1\r\n\r\nx,y,1\r\nx,2", "line 5 has 2 fields where the header on line 1 has 3"),
         ("a,n\nx,1\nTotal,1\n", "line 3 is a row of totals"),
+        ("a,n\n,°C\nx,1\ny,2\n", "line 2 holds units"),
+        ("a,n\n#REF!,1\n", "column a: '#REF!' on line 2 is a spreadsheet's error"),
         ("n,N\n1,2\n", "has the column name 'N' twice"),
         ("\n\n", "it is empty"),
         ("PK\x03\x04", "it is a workbook"),

@@ -1,6 +1,6 @@
 //! `_harvest_source(source)`: the one way in which a macro reads the relation that the user names.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
 use crate::ffi::{Context, Registry, Signature};
 
@@ -19,7 +19,9 @@ pub fn register(registry: &Registry) -> Result<()> {
     registry.table_macro(&internal("_harvest_source", &["source"]), include_str!("source.sql"))
 }
 
-fn end_in(_: &Context, (names, extensions): (Vec<String>, Vec<String>)) -> Result<bool> {
+fn end_in(_: &Context, (names, extensions): (Vec<Option<String>>, Vec<String>)) -> Result<bool> {
+    let names: Vec<_> =
+        names.into_iter().collect::<Option<_>>().context("source is NULL; name a table or a file")?;
     let fits =
         |name: &String| extensions.iter().any(|extension| name.to_ascii_lowercase().ends_with(extension));
     Ok(!names.is_empty() && names.iter().all(fits))
