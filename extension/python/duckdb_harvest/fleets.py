@@ -18,6 +18,8 @@ def prepare(shell: Shell, data: Path, out: Path) -> tuple[Shell, Path]:
     """The shell and the count tables for a run on `data`, which is no raw archive. Hold `locked(out)`."""
     shell, tables = _count_tables(shell, data, out)
     _check_fit(shell, tables)
+    if tables != data:
+        readings.correlate(shell, tables)
     return shell, tables
 
 

@@ -72,7 +72,7 @@ impl TableFunction for Counters {
             return Ok(Step::Done);
         }
         let most_rows_a_line = self.files.files[cursor.file].header.metrics.len();
-        let mut rows = CounterRows::default();
+        let mut rows = CounterRows::with_capacity(CHUNK_ROWS);
         while rows.times.len() + most_rows_a_line <= CHUNK_ROWS {
             match self.files.next_line(cursor)? {
                 Some(Found::Line) => self.groups[cursor.file].unpivot(&cursor.line, &mut rows),

@@ -5,6 +5,7 @@ mod blue_waters_msr;
 mod counts;
 mod csv;
 mod node_files;
+mod reading_corr;
 mod readings;
 mod sensors;
 
@@ -17,6 +18,7 @@ pub fn register(registry: &Registry) -> Result<()> {
     sensors::register(registry)?;
     readings::register(registry)?;
     counts::register(registry)?;
+    reading_corr::register(registry)?;
     blue_waters::register(registry)?;
     blue_waters_msr::register(registry)
 }
