@@ -3,3 +3,4 @@ SET VARIABLE active = 22;
 SET VARIABLE unobserved = [13];  -- the published tables have no column for it
 SET VARIABLE node_type = 'VARCHAR';
 SET VARIABLE nodes_per_rack = 18;
+SET VARIABLE steady_from = NULL::DATE;  -- no days are set aside as commissioning

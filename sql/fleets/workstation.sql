@@ -4,3 +4,4 @@ SET VARIABLE active = 8;       -- sold with 4, 8, 18 or 22
 SET VARIABLE slice_cores = 1;  -- the small parts keep one core of a pair
 SET VARIABLE node_type = 'VARCHAR';
 SET VARIABLE nodes_per_rack = 1;
+SET VARIABLE steady_from = NULL::DATE;  -- no days are set aside as commissioning

@@ -26,4 +26,9 @@ WITH lines AS (
     ], recursive := true)
     FROM seen_shape
 )
-SELECT name, fits, format('{:<36} -- {}', format('SET VARIABLE {} = {};', name, value), why) AS statement FROM lines;
+SELECT name, fits, format('{:<38} -- {}', format('SET VARIABLE {} = {};', name, value), why) AS statement
+FROM (
+    FROM lines
+    UNION ALL
+    SELECT 'steady_from', 'NULL::DATE', true, 'or the first day after commissioning' FROM seen_shape
+);
