@@ -22,15 +22,9 @@ def run(shell: Shell, data: Path, out: Path, scheduler: str | None = None) -> No
         raise HarvestError(
             f"{data} does not exist; name a raw archive, a folder of count tables or a file of readings"
         )
-<<<<<<< ours
     with output.locked(out), blamed_on_damaged_file(data):
-        shell, tables = _count_tables(shell, data, out, scheduler)
-        with cluster_draws.drawn(shell, tables, out, scheduler) as drawn, output.staged(out) as staging:
-=======
-    with output.locked(out):
         shell, tables = count_tables(shell, data, out, scheduler)
-        with output.staged(out) as staging:
->>>>>>> theirs
+        with cluster_draws.drawn(shell, tables, out, scheduler) as drawn, output.staged(out) as staging:
             export = f"EXPORT DATABASE results TO {literal(staging / 'parquet')} (FORMAT parquet)"
             shell.run(
                 *drawn,
