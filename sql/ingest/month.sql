@@ -10,4 +10,5 @@
 .read ingest/month_cov_all.sql
 .read ingest/month_power_all.sql
 .read ingest/month_configured_cpus.sql
+.read ingest/month_thermal.sql
 .read ingest/month_months.sql
