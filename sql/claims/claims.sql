@@ -3,7 +3,7 @@ CREATE OR REPLACE TABLE claims AS
 WITH lacking AS (
     SELECT claim, arg_min(description, place) AS lacks
     FROM published
-    LEFT JOIN study_inputs ON name IS NULL OR name = needs
+    LEFT JOIN study_inputs ON name IS NULL OR name IN string_split(needs, '+')
     WHERE NOT present
     GROUP BY claim
 ),

@@ -50,7 +50,9 @@ derived(figure, value) AS (
     FROM thermal_grid_classes
     GROUP BY year_month, grid_seconds
     UNION ALL
-    SELECT concat_ws('/', 'rises_with_grid', year_month, class), (list(r ORDER BY grid_seconds) = list(r ORDER BY r))::DOUBLE
+    SELECT
+        concat_ws('/', 'rises_with_grid', year_month, class),
+        (list(r ORDER BY grid_seconds) = list(r ORDER BY r))::DOUBLE
     FROM thermal_grid_classes
     GROUP BY year_month, class
     HAVING count(*) > 1

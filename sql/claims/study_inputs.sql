@@ -2,7 +2,7 @@
 CREATE OR REPLACE TEMP TABLE study_inputs AS
 WITH study AS (
     SELECT
-        980 AS nodes, 0.9 AS threshold, 100000 AS draws, '22-08' AS thermal_month, 5 AS decimate,
+        980 AS nodes, 0.9 AS threshold, '22-08' AS thermal_month, 5 AS decimate,
         generate_series(DATE '2020-03-01', DATE '2022-09-01', INTERVAL 1 MONTH)::DATE[] AS months
 ),
 table_days AS (
@@ -31,8 +31,7 @@ held AS (
         study.*,
         (SELECT list(name) FROM whole_tables) AS tables,
         (SELECT list(year_month) FROM whole_months) AS thermal_months,
-        (SELECT count(DISTINCT TRY_CAST(node AS INTEGER)) FROM racks WHERE TRY_CAST(node AS INTEGER) BETWEEN 0 AND nodes - 1)
-            AS nodes_present,
+        (SELECT count(*) FROM racks WHERE TRY_CAST(node AS INTEGER) BETWEEN 0 AND nodes - 1) AS nodes_present,
         getvariable('audit_period').year_month = thermal_month AS audits_the_month,
         $matrix_month = thermal_month AND thermal_month IN (FROM whole_months) AS pools_the_month
     FROM study
@@ -44,7 +43,6 @@ FROM held, unnest([
         description: format('daily counts of Marconi100''s {} nodes in all {} months', nodes, len(months))
     },
     {name: NULL, present: $threshold = threshold, description: format('the study''s threshold, {}', threshold)},
-    {name: 'draws', present: $draws = draws, description: format('the study''s number of draws, {}', draws)},
     {name: 'os_all', present: 'os_all' IN tables, description: 'the OS''s CPU counts (os_all) for the whole record'},
     {name: 'cov_all', present: 'cov_all' IN tables, description: 'boot times and load (cov_all) for the whole record'},
     {
@@ -57,7 +55,10 @@ FROM held, unnest([
         present: pools_the_month OR ($matrix_month = 'given' AND audits_the_month AND 'power_all' IN tables),
         description: 'the raw temperatures of 22-08, or their pooled matrix (pooled_matrix) with power_all'
     },
-    {name: 'rack matrices', present: pools_the_month, description: 'the raw temperatures of 22-08, and no pooled_matrix'},
+    {
+        name: 'rack matrices', present: pools_the_month,
+        description: 'the raw temperatures of 22-08, and no pooled_matrix'
+    },
     {
         name: 'temperatures 22-08', present: '22-08' IN thermal_months,
         description: 'the raw temperatures of 22-08, decimated by 5'
@@ -71,8 +72,27 @@ FROM held, unnest([
         description: 'the raw temperatures of 21-05, decimated by 5'
     },
     {
-        name: 'grids', present: (SELECT max(pairs) FROM thermal_grid_classes WHERE year_month = thermal_month) > 10 * nodes,
+        name: 'grids',
+        present: (SELECT max(pairs) FROM thermal_grid_classes WHERE year_month = thermal_month) > 10 * nodes,
         description: 'the raw temperatures of 22-08 as thermal_grid_path'
     },
     {name: 'raw slots', present: false, description: 'single time slots of 22-08, which the daily counts do not keep'}
 ]) WITH ORDINALITY AS inputs(input, place);
+
+-- The tolerance of a random figure holds from some number of draws on. A smallest p needs exactly that many.
+INSERT INTO study_inputs
+SELECT
+    name,
+    if(exactly, value::DOUBLE = draws, value::DOUBLE >= draws),
+    format('{} to be {} {}', name, if(exactly, 'exactly', 'at least'), draws),
+    (SELECT count(*) FROM study_inputs) + row_number() OVER (ORDER BY name)
+FROM (
+    VALUES
+        ('draws', 100000, true), ('lot_permutations', 4000, true), ('lot_rescans', 2000, false),
+        ('overlap_shuffles', 2000, false), ('mixing_steps', 20000, false), ('rhat_steps', 200, false),
+        ('sequential_draws', 1000, false), ('pairwise_refits', 2000, false), ('pairwise_simulations', 200, false),
+        ('thermal_bootstraps', 2000, false), ('floorplan_shuffles', 4000, false), ('rate_draws', 20000, false),
+        ('hazard_draws', 1000, false), ('concordance_partitions', 10, false),
+        ('concordance_permutations', 499, false), ('power_draws', 20000, false)
+) AS needed(name, draws, exactly)
+JOIN duckdb_variables() USING (name);

@@ -8,7 +8,7 @@ WITH training AS (
 ),
 divisions AS (
     SELECT fold, len(cuts) + 1 AS lots, cuts
-    FROM (SELECT fold, unnest(_harvest_segments(blocks, $lot_max_count, $lot_min_sockets)) AS cuts FROM training)
+    FROM (SELECT fold, unnest(best_divisions(blocks)) AS cuts FROM training)
     QUALIFY count(*) OVER (PARTITION BY lots) = (SELECT count(DISTINCT fold) FROM rack_folds)
 ),
 -- A cut is at a training rack, so a held-out rack falls in with its left neighbour.

@@ -8,7 +8,7 @@ chosen AS (
     SELECT min(lots) AS lots FROM lot_counts WHERE lots > 1 AND shortfall <= shortfall_error
 ),
 divisions AS (
-    SELECT _harvest_segments(list(block ORDER BY rack), $lot_max_count, $lot_min_sockets) AS cuts
+    SELECT best_divisions(list(block ORDER BY rack)) AS cuts
     FROM scan_blocks
     WHERE scan = 'all slices' AND grain = 'rack'
 ),

@@ -14,6 +14,10 @@ map_steps(step, skipped, reason) AS (
         'lot boundary', NOT EXISTS (FROM lot_scan),
         format('no cut between racks leaves {} sockets with a map on each side (lot_min_sockets)', $lot_min_sockets)
     ),
+    (
+        'number of lots', (SELECT count(DISTINCT rack) > most_divided_racks() FROM scanned_slices),
+        format('it can divide at most {} racks, so only the strongest boundary is taken', most_divided_racks())
+    ),
     ('tests within and between lots', NOT $several_lots, 'the fleet is one lot'),
     (
         'mixing checks', (SELECT rhat IS NULL FROM convergence),
@@ -44,8 +48,8 @@ thermal_steps(step, skipped, reason) AS (
         'they need three slices or more, and for every two a correlation, not all the same'
     ),
     (
-        'best ordering', $matrix_month IS NOT NULL AND die_slice_count() > $most_ordered_slices,
-        format('the exact search takes at most {} slices, and the die has {}', $most_ordered_slices, die_slice_count())
+        'best ordering', $matrix_month IS NOT NULL AND die_slice_count() > most_ordered_slices(),
+        format('the exact search takes at most {} slices, and the die has {}', most_ordered_slices(), die_slice_count())
     )
 )
 SELECT step, reason FROM map_steps, fleet WHERE has_maps AND skipped

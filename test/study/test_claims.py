@@ -53,6 +53,15 @@ def test_only_the_known_wrong_value_is_excused(tmp_path):
             compare(value)
 
 
+def test_every_need_of_a_claim_is_a_known_input(tmp_path):
+    needs = "SELECT unnest(string_split(needs, '+')) AS name FROM published"
+    keep = f"CREATE TABLE needs AS FROM ({needs}) LEFT JOIN study_inputs USING (name)"
+    results = run_study(tmp_path, Fleet(nodes=2, days=1), steps=(*STEPS, *COMPARISON, keep), lot_rescans=2000)
+    present = mapping(results, "SELECT name, present FROM needs")
+    assert None not in present.values()
+    assert present["lot_rescans"] and not present["draws"] and not present["os_all"]
+
+
 def test_only_the_comparison_reads_the_published_values():
     readers = [
         path.name for path in locations.scripts().rglob("*.sql") if "published.csv" in path.read_text()

@@ -114,3 +114,13 @@ def test_a_given_matrix_reads_the_same_however_it_is_saved(tmp_path, content):
 def test_a_faulty_matrix_is_refused(tmp_path, content, message):
     with pytest.raises(HarvestError, match=f"pooled_matrix .*it's.csv: .*{message}"):
         read_matrix(tmp_path, content)
+
+
+def test_each_grid_gives_the_classes_of_residual_corr(tmp_path, exadata, con):
+    variables = {"thermal_grid_path": exadata, "thermal_grids": [20, 900]}
+    results = run_study(tmp_path, Fleet(nodes=2, days=1), **variables)
+    found = mapping(results, "SELECT grid_seconds, r FROM thermal_grid_classes WHERE class = 'cross-quad'")
+    direct = """SELECT avg(r) FROM residual_corr(?, grid := to_seconds(?))
+        WHERE core_a % 4 = 3 AND core_b = core_a + 1"""
+    expected = {grid: con.execute(direct, [str(exadata), grid]).fetchall()[0][0] for grid in (20, 900)}
+    assert found == pytest.approx(expected) and found[20] != found[900]

@@ -3,7 +3,10 @@ CREATE OR REPLACE TABLE lot_stability AS
 WITH rescans AS (
     SELECT scan, grain, boundary.rack AS boundary, unnest(_harvest_redrawn_cuts(
         list(block ORDER BY blocks.rack, node, socket),
-        list(if(grain = 'rack', (blocks.rack >= boundary.rack)::INTEGER, blocks.rack) ORDER BY blocks.rack, node, socket),
+        list(
+            if(grain = 'rack', (blocks.rack >= boundary.rack)::INTEGER, blocks.rack)
+            ORDER BY blocks.rack, node, socket
+        ),
         $lot_min_sockets, 'resample', $lot_rescans, $seed
     )) AS cut
     FROM scan_blocks AS blocks JOIN lot_boundary AS boundary USING (scan)

@@ -7,10 +7,10 @@ WITH cells AS (
     FROM thermal_matrix
     WHERE a < b AND year_month <> 'given' AND EXISTS (FROM slice_similarity)
 ),
--- A rack as one list: the sum and the count of each cell in turn.
 month_cells AS (
     FROM rack_cells WHERE year_month = $matrix_month
 ),
+-- A rack as one list: the sum and the count of each cell in turn.
 rack_sums AS (
     SELECT flatten(list([coalesce(total, 0), coalesce(sockets, 0)] ORDER BY place)) AS sums
     FROM (SELECT DISTINCT rack FROM month_cells) CROSS JOIN cells LEFT JOIN month_cells USING (rack, core_a, core_b)

@@ -29,7 +29,7 @@ numbers AS (
             WHEN NOT list_has_all(range($cores), [coalesce(a, -1), coalesce(b, -1)])
                 THEN format('its cores must be whole numbers from 0 to {} (cores)', $cores - 1)
             WHEN r IS NOT NULL AND NOT coalesce(abs(correlation) <= 1, false) THEN 'r must be a number from -1 to 1'
-            WHEN r IS NOT NULL AND sockets IS NOT NULL AND NOT coalesce(socket_count >= 1 AND socket_count % 1 = 0, false)
+            WHEN r || sockets IS NOT NULL AND NOT coalesce(socket_count >= 1 AND socket_count % 1 = 0, false)
                 THEN 'sockets must be a positive whole number'
         END AS problem
     FROM cells
@@ -38,14 +38,18 @@ pairs AS (
     SELECT
         least(a, b) AS core_a, greatest(a, b) AS core_b, min(correlation) AS r, max(socket_count) AS sockets,
         min(as_written) AS as_written,
-        coalesce(min(problem), if(max(correlation) - r > 1e-9, 'another row gives that pair another r', NULL)) AS problem
+        coalesce(min(problem), if(max(correlation) - r > 1e-9, 'another row gives that pair another r', NULL))
+            AS problem
     FROM numbers
     GROUP BY core_a, core_b
 )
 -- An empty r is a pair that no socket has.
 SELECT core_a::INTEGER AS core_a, core_b::INTEGER AS core_b, r, sockets::BIGINT AS sockets
 FROM pairs
-WHERE if(problem IS NULL, core_a < core_b AND r IS NOT NULL, refuse_matrix(format('row "{}": {}', as_written, problem)));
+WHERE CASE
+    WHEN problem IS NULL THEN core_a < core_b AND r IS NOT NULL
+    ELSE refuse_matrix(format('row "{}": {}', as_written, problem))
+END;
 
 SET VARIABLE given_pairs = (
     SELECT if(count(*) = 0 AND $pooled_matrix IS NOT NULL, refuse_matrix('it gives no r for two cores'), count(*))

@@ -1,9 +1,9 @@
 -- One row for each of the best orderings of the slices on a line. The search is exact, and so has a limit.
-SET VARIABLE most_ordered_slices = 20;
+CREATE OR REPLACE TEMP MACRO most_ordered_slices() AS 20;
 
 CREATE OR REPLACE TABLE slice_orderings AS
 WITH found AS (
-    SELECT _harvest_best_orderings(if(len(similarity) <= $most_ordered_slices, similarity, NULL), $floorplan_orderings)
+    SELECT _harvest_best_orderings(if(len(similarity) <= most_ordered_slices(), similarity, NULL), $floorplan_orderings)
         AS orderings
     FROM similarity_matrix
 ),

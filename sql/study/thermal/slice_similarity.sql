@@ -7,7 +7,11 @@ WITH pairs AS (
     WHERE a < b
     GROUP BY a, b
 )
-FROM (FROM pairs UNION ALL SELECT b, a, similarity FROM pairs UNION ALL SELECT a, a, 0 FROM range(die_slice_count()) AS slices(a))
+FROM (
+    FROM pairs
+    UNION ALL SELECT b, a, similarity FROM pairs
+    UNION ALL SELECT slice, slice, 0 FROM range(die_slice_count()) AS slices(slice)
+)
 QUALIFY count(*) OVER () = die_slice_count() ^ 2 AND die_slice_count() >= 3;
 
 -- The same as one list of rows, or NULL.

@@ -4,7 +4,9 @@
 SET VARIABLE grid_query = (
     SELECT concat_ws(
         ' UNION ALL ',
-        $sql$ SELECT '' AS year_month, as_node(NULL) AS node, 0 AS grid_seconds, 0 AS core_a, 0::DOUBLE AS r LIMIT 0 $sql$,
+        $sql$
+            SELECT '' AS year_month, as_node(NULL) AS node, 0 AS grid_seconds, 0 AS core_a, 0::DOUBLE AS r WHERE false
+        $sql$,
         string_agg(DISTINCT format($sql$
             SELECT year_month, as_node(node), {0}, core_a, r
             FROM residual_corr(
@@ -22,7 +24,9 @@ SET VARIABLE grid_query = (
 
 CREATE OR REPLACE TABLE thermal_grid_classes AS
 SELECT year_month, grid_seconds, class, count(*) AS pairs, ordered_avg(r) AS r
-FROM query($grid_query) ANTI JOIN two_die_months USING (year_month, node), unnest(neighbour_classes(core_a)) AS classes(class)
+FROM query($grid_query)
+ANTI JOIN two_die_months USING (year_month, node)
+CROSS JOIN unnest(neighbour_classes(core_a)) AS classes(class)
 GROUP BY year_month, grid_seconds, class
 ORDER BY year_month, grid_seconds, class_order(class);
 

@@ -15,7 +15,7 @@ pooled_sockets AS (
 ),
 counted AS (
     SELECT core_a, core_b, count(*) AS sockets
-    FROM (SELECT core_a, unnest(usual_cores) AS core_b FROM (SELECT *, unnest(usual_cores) AS core_a FROM pooled_sockets))
+    FROM (SELECT core_a, unnest(usual_cores) AS core_b FROM pooled_sockets, unnest(usual_cores) AS cores(core_a))
     GROUP BY ALL
 )
 SELECT 'given' AS year_month, core_a, core_b, r, coalesce(given_matrix.sockets, counted.sockets) AS sockets
