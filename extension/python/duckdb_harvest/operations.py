@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from duckdb_harvest import ingest, output, pipeline
+from duckdb_harvest.damage import blamed_on_damaged_file
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell
 
@@ -108,7 +109,7 @@ def run(
     scripts = ("common/open.sql", analysis.readers[kind], f"{folder}/run.sql")
     shell = dataclasses.replace(shell, defaults=DEFAULTS)
 
-    with output.locked(out):
+    with output.locked(out), blamed_on_damaged_file(data):
         shell, tables = (
             pipeline.count_tables(shell, data, out, None) if analysis.needs_dies else (shell, data)
         )
