@@ -36,7 +36,8 @@ impl Span {
 
 /// Joins a sensor's spans into one for each node and day, in that order.
 pub fn join_days(spans: &mut [Span]) -> Vec<Span> {
-    spans.sort_unstable_by_key(|span| (span.node, span.day, span.first));
+    // One number, which sorts without branches. The day follows from the time.
+    spans.sort_unstable_by_key(|span| (i128::from(span.node) << 64) + i128::from(span.first));
     let days = spans.chunk_by(|a, b| (a.node, a.day) == (b.node, b.day)).map(|spans| {
         let mut day = spans[0];
         spans[1..].iter().for_each(|span| day.join(span));

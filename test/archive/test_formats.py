@@ -160,7 +160,9 @@ def test_nodes_are_numbers_unless_asked_for_as_text(con, tmp_path):
         assert list(dict.fromkeys(row[1] for row in rows)) == order
 
 
-@pytest.mark.parametrize("nodes", [["r205n01"], ["3000000000"], ["7", "07"], [""], ["1.5"]])
+@pytest.mark.parametrize(
+    "nodes", [["r205n01", "r205n01.m100", "r205n02.m100"], ["3000000000"], ["7", "07"], [""], ["1.5"]]
+)
 def test_nodes_that_are_not_integers_suggest_text(con, tmp_path, nodes):
     write_month(tmp_path, samples(nodes))
     with pytest.raises(duckdb.Error, match="a_0.parquet.*node_type := 'VARCHAR'"):

@@ -43,7 +43,9 @@ def test_lists_give_each_month_once_and_in_order(con, tmp_path):
             presence(con, [august, wrong])
 
 
-@pytest.mark.parametrize("name", ["it's my data", "backup [2022]", "données", ".cache/_work", "a=b", "[old] copy"])
+@pytest.mark.parametrize(
+    "name", ["it's my data", "backup [2022]", "données", ".cache/_work", "a=b", "[old] copy"]
+)
 def test_folder_names_stay_names(con, tmp_path, name):
     folder = write_month(tmp_path / name)
     for path in [folder.parent, folder, pack(folder, folder.parent / "22-08.tar")]:

@@ -1,5 +1,6 @@
 //! From a node column, text or integer, to node ids.
 
+use std::hash::Hash;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -26,7 +27,12 @@ pub struct Names {
 
 impl Names {
     pub fn new(nodes: Arc<Nodes>) -> Self {
-        let known = Known { nodes, texts: FxHashMap::default(), numbers: FxHashMap::default() };
+        let known = Known {
+            nodes,
+            short_texts: FxHashMap::default(),
+            texts: FxHashMap::default(),
+            numbers: FxHashMap::default(),
+        };
         Self { known, entries: Vec::new(), entry_ids: Vec::new(), runs: Vec::new(), each: Vec::new() }
     }
 
@@ -122,12 +128,14 @@ fn identify<T: PartialEq>(
 /// The ids that this decoder has met, so that it seldom takes the shared table's lock.
 struct Known {
     nodes: Arc<Nodes>,
+    /// Names that fit a key, which then needs no pointer followed.
+    short_texts: FxHashMap<u64, u32>,
     texts: FxHashMap<Box<[u8]>, u32>,
     numbers: FxHashMap<i128, u32>,
 }
 
 impl Known {
-    #[cold]
+    #[inline(never)]
     fn entry(&mut self, bytes: &[u8], kind: &ColumnDescriptor) -> Result<u32, Problem> {
         match kind.physical_type() {
             Type::BYTE_ARRAY => self.text(bytes),
@@ -136,12 +144,14 @@ impl Known {
     }
 
     fn text(&mut self, name: &[u8]) -> Result<u32, Problem> {
-        if let Some(&id) = self.texts.get(name) {
-            return Ok(id);
+        if name.len() < size_of::<u64>() {
+            let key = name.iter().fold(1, |key, &byte| key << 8 | u64::from(byte));
+            return remember(&mut self.short_texts, key, || self.nodes.id(name));
         }
-        let id = self.nodes.id(name)?;
-        self.texts.insert(name.into(), id);
-        Ok(id)
+        match self.texts.get(name) {
+            Some(&id) => Ok(id),
+            None => remember(&mut self.texts, name.into(), || self.nodes.id(name)),
+        }
     }
 
     #[inline]
@@ -151,11 +161,17 @@ impl Known {
             .iter()
             .rev()
             .fold(-i128::from(negative), |number, &byte| number << 8 | i128::from(byte));
-        if let Some(&id) = self.numbers.get(&number) {
-            return Ok(id);
-        }
-        let id = self.nodes.id(number.to_string().as_bytes())?;
-        self.numbers.insert(number, id);
-        Ok(id)
+        remember(&mut self.numbers, number, || self.nodes.id(number.to_string().as_bytes()))
+    }
+}
+
+fn remember<K: Hash + Eq>(
+    ids: &mut FxHashMap<K, u32>,
+    key: K,
+    find: impl FnOnce() -> Result<u32, Problem>,
+) -> Result<u32, Problem> {
+    match ids.get(&key) {
+        Some(&id) => Ok(id),
+        None => find().inspect(|&id| _ = ids.insert(key, id)),
     }
 }
