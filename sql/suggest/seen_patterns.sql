@@ -1,10 +1,11 @@
--- One row for each set of cores that a socket reported on some day.
+-- One row for each set of cores that a socket reported on some day, and each number of samples.
 CREATE OR REPLACE TEMP TABLE seen_patterns AS
 WITH socket_days AS (
-    SELECT socket, list_sort(list(DISTINCT core)) AS reporting, max(n) AS samples,
-        list_distinct(coalesce(any_value(unobserved)::INTEGER[], []) || $unobserved::INTEGER[]) AS unrecorded
-    FROM presence
-    WHERE n > 0
-    GROUP BY node, socket, day
+    SELECT socket, list_sort(list(core)) AS reporting, max(n) AS samples FROM presence WHERE n > 0 GROUP BY node, socket, day
+),
+unrecorded AS (
+    SELECT socket, flatten(list(DISTINCT unobserved::INTEGER[])) AS positions FROM presence WHERE unobserved IS NOT NULL GROUP BY socket
 )
-SELECT socket, reporting, list_sort(unrecorded) AS unrecorded, samples, count(*) AS days FROM socket_days GROUP BY ALL;
+SELECT socket, list_sort(list_distinct(seen.reporting)) AS reporting, samples, days,
+    list_distinct(coalesce(positions, []) || $unobserved::INTEGER[]) AS unrecorded
+FROM (SELECT *, count(*) AS days FROM socket_days GROUP BY ALL) AS seen LEFT JOIN unrecorded USING (socket);

@@ -11,7 +11,16 @@ from fleets.blue_waters_files import write_msr
 from pipeline import harvest, open_results
 from simulated_fleet import Fleet
 
-QUICK = ("--set", "draws=500")
+RESAMPLINGS = (
+    "draws",
+    "lot_rescans",
+    "lot_permutations",
+    "pairwise_refits",
+    "sequential_draws",
+    "mixing_steps",
+)
+RESAMPLINGS += ("overlap_shuffles", "thermal_bootstraps", "floorplan_shuffles", "rate_draws")
+QUICK = [f"--set={name}=200" for name in RESAMPLINGS]
 
 
 def write_wide(fleet, path, without=()):
@@ -74,6 +83,8 @@ def test_xeon_phi_is_told_what_to_set_and_then_runs_whole(tmp_path):
     ]
     assert results.sql("SELECT min(rack) FROM lots GROUP BY lot ORDER BY 1").fetchall() == [(0,), (10,)]
     assert channel(results) == "open"
+    pairs = pq.read_table(tmp_path / "out/.counts/thermal/thermal.parquet")
+    assert pairs["r"].null_count == 0 and len(pairs) == 40 * 68 * 67 // 2
 
 
 def channel(results):

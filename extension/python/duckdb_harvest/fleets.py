@@ -29,7 +29,9 @@ def _count_tables(shell: Shell, data: Path, out: Path) -> tuple[Shell, Path]:
 
 def suggest(shell: Shell, data: Path) -> None:
     """`harvest suggest`: print a fleet file. All else goes to standard error, so the output can be saved."""
-    data = data.resolve(strict=True)
+    data = data.resolve()
+    if not data.exists():
+        raise HarvestError(f"{data} does not exist; name what you would give to harvest run")
     if ingest.is_archive(data):
         lines = shell.rows("suggest/archive_presence.sql", *SUGGEST, data=data)
     else:
