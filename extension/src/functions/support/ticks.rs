@@ -2,6 +2,7 @@
 //!
 //! A macro joins these with its input and does a slice of its work on each. DuckDB then spreads the work
 //! over its threads, moves its bar and hears Ctrl-C, none of which it does for `range()`.
+//! The joined input must have a list column, or the cross product gathers the ticks into one chunk.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
