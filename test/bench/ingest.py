@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow.parquet as pq
 
 from bench.harness import Case, Contender, Unavailable, costs_at_most, sql
-from bench.inputs import SIMULATED, cached, raw_archive
+from bench.inputs import SIMULATED, cached, raw_archive, shared
 from bench.null import real_maps
 from duckdb_harvest.shell import Shell, literal
 
@@ -65,6 +65,13 @@ def _draw(maps: str, draws: int) -> None:
     Shell().rows("SET threads = 1", maps, f"FROM curveball_pvalue('maps', draws := {draws})")
 
 
+def _plan(tables: Path) -> None:
+    with tempfile.TemporaryDirectory() as work:
+        Shell().rows(
+            "SET threads = 1", "cluster/plans.sql", tables=tables, plans=Path(work) / "plans.parquet"
+        )
+
+
 def _local_cluster() -> Any:
     local = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     distributed = importlib.import_module("distributed")
@@ -79,14 +86,14 @@ def _draw_on_worker(maps: str, cluster: Any) -> None:
 
 
 def case_draws() -> Case:
-    """A cluster of any size saves at most the first figure less the second."""
     if importlib.util.find_spec("distributed") is None:
         raise Unavailable("Dask is not installed")
     maps = real_maps()
     return Case(
-        "the null of the 1,962 real maps on one thread, and the least that a task on a Dask worker costs",
+        "the null of the 1,962 real maps on one thread, and what sending its draws to Dask costs",
         [
             Contender("100,000 draws here", partial(_draw, maps, 100_000)),
+            Contender("maps, lots and plans", partial(_plan, shared("m100"))),
             Contender("one draw on a worker", partial(_draw_on_worker, maps), _local_cluster),
         ],
     )

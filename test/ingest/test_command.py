@@ -106,6 +106,14 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(
     assert contents(out) == uninterrupted
 
 
+def test_a_refused_month_ends_the_command_with_status_1(arguments, data_and_out):
+    data, out = data_and_out
+    fleet.file_of(data, "22-07", "p0_core2_temp").unlink()
+    process = harvest("run", data, *arguments[2:], "--out", out)
+    assert (process.returncode, "Missing: p0_core2_temp" in process.stderr) == (1, True)
+    assert not (out / "results.duckdb").exists()
+
+
 def test_without_dask_the_error_names_the_extra(data_and_out, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(HarvestError, match=r"duckdb-harvest\[cluster\]"):

@@ -104,6 +104,15 @@ def test_correlations_are_those_of_the_residuals(finished):
     assert got.r.tolist() == pytest.approx(np.corrcoef(degrees - degrees.mean(0))[np.triu_indices(3, 1)])
 
 
+def test_core_samples_that_arrived_twice_change_no_table(finished, expected, tmp_path):
+    data = shutil.copytree(finished / "data", tmp_path / "data")
+    original = fleet.file_of(data, "22-08", "p0_core1_temp")
+    shutil.copy(original, original.with_name("a_1.parquet"))
+    assert fleet.tables(derive(data, tmp_path / "tables")) == {
+        name: content for name, content in expected.items() if "22-08" in name
+    }
+
+
 def test_absent_metrics_give_no_table(finished, tmp_path):
     data = shutil.copytree(
         finished / "data", tmp_path / "data", ignore=shutil.ignore_patterns("*power", "*ambient")
