@@ -106,3 +106,18 @@ impl InstructionSet {
         spread
     }
 }
+
+/// Asks for the cache lines of `value` without waiting for them.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        #[allow(unsafe_code, reason = "the language has no stable prefetch")]
+        // SAFETY: every x86-64 has SSE, and a prefetch accesses nothing.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+        }
+    }
+    _ = value;
+}

@@ -46,6 +46,12 @@ pub fn fastest<'a>(margins: &'a Margins, isa: InstructionSet) -> Box<dyn Chains 
     }
 }
 
+/// The rows that trade a little after `pairs[index]`. Fetching them now hides the wait for memory.
+#[inline(always)]
+pub fn upcoming(pairs: &[Pair], index: usize) -> [usize; 2] {
+    pairs[(index + 8).min(pairs.len() - 1)].map(|row| row as usize)
+}
+
 /// Asks the host every few milliseconds of work whether to go on.
 pub struct Watch<'a> {
     poll: &'a mut dyn FnMut() -> Result<()>,

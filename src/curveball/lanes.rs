@@ -6,12 +6,12 @@
 
 use anyhow::{Result, ensure};
 
-use super::chains::{Chains, MARGINS_CHANGED, OverlapVisitor, Watch};
+use super::chains::{Chains, MARGINS_CHANGED, OverlapVisitor, Watch, upcoming};
 use super::deal::{LANES, MAX_POOL, Mask, deal};
 use super::matrix::{Bits, Margins};
 use super::random::{Stream, VectorRng};
 use super::schedule::Pair;
-use crate::simd::InstructionSet;
+use crate::simd::{InstructionSet, prefetch};
 
 /// The bytes of the narrowest mask that holds a row, if lanes can run these margins at all.
 pub fn mask_bytes(margins: &Margins) -> Option<usize> {
@@ -43,7 +43,11 @@ impl<'a, M: Mask> LaneChains<'a, M> {
     #[inline(always)]
     fn trade_pairs(&mut self, pairs: &[Pair]) {
         let items = self.margins.items.len() as u32;
-        for pair in pairs {
+        for (index, pair) in pairs.iter().enumerate() {
+            for row in upcoming(pairs, index) {
+                prefetch(&self.rows[row]);
+                prefetch(&self.margins.row_sums[row]);
+            }
             let pair = pair.map(|row| row as usize);
             let [size_a, size_b] = pair.map(|row| self.margins.row_sums[row]);
             let Ok([Lanes(a), Lanes(b)]) = self.rows.get_disjoint_mut(pair) else { continue };

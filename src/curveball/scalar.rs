@@ -4,11 +4,11 @@ use anyhow::{Result, ensure};
 use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::chains::{Chains, MARGINS_CHANGED, OverlapVisitor, Watch};
+use super::chains::{Chains, MARGINS_CHANGED, OverlapVisitor, Watch, upcoming};
 use super::matrix::{Bits, Margins};
 use super::random::{Stream, below};
 use super::schedule::Pair;
-use crate::simd::InstructionSet;
+use crate::simd::{InstructionSet, prefetch};
 
 pub struct ScalarChain<'a> {
     margins: &'a Margins,
@@ -33,7 +33,11 @@ impl<'a> ScalarChain<'a> {
     fn trade_pairs(&mut self, pairs: &[Pair]) {
         let stride = self.rows.stride;
         let mut rng = self.rng.clone();
-        for pair in pairs {
+        for (index, pair) in pairs.iter().enumerate() {
+            for row in upcoming(pairs, index) {
+                prefetch(&self.rows.words[row * stride]);
+                prefetch(&self.margins.row_sums[row]);
+            }
             let [size_a, size_b] = pair.map(|row| self.margins.row_sums[row as usize]);
             let spans = pair.map(|row| row as usize * stride..(row as usize + 1) * stride);
             let Ok([a, b]) = self.rows.words.get_disjoint_mut(spans) else { continue };

@@ -1,6 +1,7 @@
 """`curveball_pvalue`, statistics and margin checks included, against NetworKit's bare trades."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -127,11 +128,11 @@ def case_real() -> Case:
 
 def case_square() -> Case:
     matrix = np.random.default_rng(1).random((500, 500)) < 0.1
-    case = contest(
-        "a simulated 500 x 500 matrix, 10% full, s2", matrix, s2, ", statistic := 's2'", 1_000, 400,
-        dict.fromkeys(instruction_sets(), 15),
-    )  # fmt: skip
-    return Case(case.about, case.contenders, case.targets[:1], case.agree, case.unit)
+    about = "a simulated 500 x 500 matrix, 10% full, s2"
+    speed_ups = dict.fromkeys(instruction_sets(), 15)
+    case = contest(about, matrix, s2, ", statistic := 's2'", 1_000, 400, speed_ups)
+    # The target is for the path that this processor takes by itself; the others are only shown.
+    return replace(case, targets=case.targets[:1])
 
 
 def random_maps(rows: int) -> str:

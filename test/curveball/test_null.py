@@ -3,6 +3,7 @@
 import csv
 import itertools
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import duckdb
 import numpy as np
@@ -132,6 +133,19 @@ def test_thousands_of_items(con):
         np.mean((present.T @ present)[np.triu_indices(present.shape[1], 1)] ** 2)
     )
     assert abs(row["z"]) < 4
+
+
+def test_the_progress_bar_follows_the_draws(con):
+    create(con, np.random.default_rng(0).random((2000, 12)) < 0.3)
+    con.execute(
+        "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0"
+    )
+    seen = set()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(null, con, "draws := 10000")
+        while wait([running], timeout=0.005).not_done:
+            seen.add(con.query_progress())
+    assert len({percent for percent in seen if 0 < percent < 90}) >= 2
 
 
 @pytest.mark.parametrize("arguments", ["draws := 1e6, trades := 100", "draws := 1, trades := 1e6"])

@@ -1,6 +1,6 @@
 //! `curveball_pvalue`: a macro that makes a plan, has DuckDB's threads draw its parts, and concludes.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use harvest_kernels::curveball::{Plan, Rows, Statistic, Test};
 
 use super::options::{FromArguments, Options};
@@ -48,17 +48,21 @@ impl FromArguments for Test {
 }
 
 /// NULL for a source without lists, which the later steps pass on as an empty result.
-fn plan(context: &Context, (test, rows): (Blob, Blob)) -> Result<Option<Blob>> {
+fn plan(context: &Context, (test, rows): (Blob, Blob)) -> Result<Option<Vec<Blob>>> {
     let rows: Rows = unpack(rows)?;
     if rows.count() == 0 {
         return Ok(None);
     }
     let (test, budget, isa) = (unpack(test)?, budget(context)?, instruction_set(context)?);
-    pack(&watched(context, |watch| Plan::new(rows, test, budget, isa, watch))?).map(Some)
+    pack(&watched(context, |watch| Plan::new(rows, test, budget, isa, watch))?).map(|plan| Some(vec![plan]))
 }
 
-fn draw(context: &Context, (plan, part): (Blob, i64)) -> Result<Blob> {
-    let (plan, isa): (Plan, _) = (unpack(plan)?, instruction_set(context)?);
+fn unpack_plan(mut list: Vec<Blob>) -> Result<Plan> {
+    unpack(list.pop().context("the plan is missing")?)
+}
+
+fn draw(context: &Context, (plan, part): (Vec<Blob>, i64)) -> Result<Blob> {
+    let (plan, isa) = (unpack_plan(plan)?, instruction_set(context)?);
     pack(&watched(context, |watch| plan.draw(part.try_into()?, isa, watch))?)
 }
 
@@ -82,8 +86,8 @@ sql_struct! {
     }
 }
 
-fn conclude(context: &Context, (plan, parts): (Blob, Vec<Blob>)) -> Result<Vec<ResultRow>> {
-    let plan: Plan = unpack(plan)?;
+fn conclude(context: &Context, (plan, parts): (Vec<Blob>, Vec<Blob>)) -> Result<Vec<ResultRow>> {
+    let plan = unpack_plan(plan)?;
     let parts = parts.into_iter().map(unpack).collect::<Result<_>>()?;
     let outcomes = watched(context, |watch| plan.conclude(parts, watch))?;
     let rows = outcomes.into_iter().map(|outcome| ResultRow {

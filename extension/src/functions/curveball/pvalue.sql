@@ -1,3 +1,5 @@
+-- The plan travels in a list of one. DuckDB gathers the small chunks of a join that has no list column,
+-- which would hand many ticks to one thread and run the progress bar to its end at once.
 WITH _harvest_plan AS MATERIALIZED (
     SELECT _harvest_curveball_plan(options, lists) AS plan
     FROM _harvest_curveball_options(draws, trades, statistic, seed, items),
