@@ -87,8 +87,7 @@ impl Correlate {
             (Some(Stop::Failed(error)), _) => Err(error),
             (Some(Stop::Narrow(tiling)), _) => return self.tile(attempt, tiling),
             (None, None) => {
-                let tiling =
-                    Tiling::choose(&attempt.files, &lock(&attempt.extents), self.sampling, self.tile_bytes);
+                let tiling = Tiling::choose(&attempt.files, &lock(&attempt.extents), self.sampling);
                 return self.tile(attempt, tiling);
             }
             (None, Some(tiling)) if attempt.winners.is_none() && censuses.values().any(missed) => {

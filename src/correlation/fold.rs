@@ -69,7 +69,7 @@ fn fold_bytes(cores: &[(u8, Cow<[i8]>)], winner: Option<CoreSet>, isa: Instructi
     let mut census = Census::default();
     let mut stretches: FxHashMap<CoreSet, Vec<Range<usize>>> = FxHashMap::default();
     let mut start = 0;
-    for last in memchr::memchr_iter(1, &last_of_stretch).chain(slots.checked_sub(1)) {
+    for last in (0..slots).filter(|&slot| last_of_stretch[slot] != 0 || slot + 1 == slots) {
         let set: CoreSet =
             cores.iter().filter(|(_, bytes)| bytes[start] != SILENT).map(|(core, _)| *core).collect();
         if set.count() > 0 {

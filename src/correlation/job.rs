@@ -21,7 +21,7 @@ use super::report::{MonthPairs, Socket};
 use super::sampling::{Sampling, Window};
 use super::series::Series;
 use super::sheet::Sheet;
-use super::windows::{Survey, Tile, Tiling};
+use super::windows::{Survey, TILE_BYTES, Tile, Tiling};
 use crate::archive::{
     Admission, ArchiveError, Decoders, Gate, Group, MonthTask, Next, Node, Nodes, Pass, Problem, Reading,
     Turn, lock,
@@ -37,8 +37,6 @@ pub struct Correlate {
     isa: InstructionSet,
     pub(super) cores: usize,
     pub(super) decoders: Decoders,
-    /// What a tile should take. At half as much again, the month starts over with shorter windows.
-    pub(super) tile_bytes: usize,
 }
 
 pub enum Job {
@@ -98,7 +96,7 @@ impl MonthTask for Correlate {
 impl Correlate {
     pub fn new(gate: &Gate, sampling: Sampling, min_rows: u64, isa: InstructionSet) -> Self {
         let decoders = Decoders::new(Nodes::new(gate.node_type), Reading::Values);
-        Self { sampling, min_rows, isa, cores: gate.cores(), decoders, tile_bytes: 224 << 20 }
+        Self { sampling, min_rows, isa, cores: gate.cores(), decoders }
     }
 
     fn open(&self, attempt: Arc<Attempt>, number: usize, tile: Tile) -> Next<Self> {
@@ -124,7 +122,7 @@ impl Correlate {
         {
             turn.progress = rows as f64 / attempt.rows as f64;
             let growth = pass.sink.bytes.wrapping_sub(before);
-            if tile.bytes.fetch_add(growth, Relaxed).wrapping_add(growth) > self.tile_bytes / 2 * 3
+            if tile.bytes.fetch_add(growth, Relaxed).wrapping_add(growth) > TILE_BYTES / 2 * 3
                 && let Some(narrower) = attempt.tiling.and_then(Tiling::narrower)
             {
                 lock(&attempt.ledger).stop.get_or_insert(Stop::Narrow(narrower));

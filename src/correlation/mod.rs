@@ -10,6 +10,7 @@
 
 mod attempt;
 mod census;
+mod dots;
 mod fold;
 mod job;
 mod moments;

@@ -1,5 +1,6 @@
 //! Sums and cross-products of several series, and the residual correlations that follow from them.
 
+use super::dots::{VECTOR, dots, subtract};
 use crate::simd::InstructionSet;
 
 /// A residual whose variance is below this, in squared degrees, does not vary. It is far under
@@ -44,10 +45,15 @@ fn triangle(series: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..series).flat_map(|a| (0..=a).map(move |b| (a, b)))
 }
 
+/// Where [`triangle`] has `(a, b)`.
+fn place(a: usize, b: usize) -> usize {
+    a * (a + 1) / 2 + b
+}
+
 impl Moments {
     pub fn new(series: usize) -> Self {
         let zeros = vec![0.0; series];
-        Self { rows: 0, pivot: zeros.clone(), sums: zeros, products: vec![0.0; series * (series + 1) / 2] }
+        Self { rows: 0, pivot: zeros.clone(), sums: zeros, products: vec![0.0; place(series, 0)] }
     }
 
     pub fn rows(&self) -> u64 {
@@ -82,29 +88,24 @@ impl Moments {
         moments.rows = rows as u64;
         moments.pivot =
             series.iter().map(|values| values.first().map_or(0.0, |&first| first.into())).collect();
-        let mut offsets = vec![[0i16; BLOCK]; series.len()];
-        isa.run(
-            #[inline(always)]
-            || {
-                for start in (0..rows).step_by(BLOCK) {
-                    let length = (rows - start).min(BLOCK);
-                    for (a, offsets) in offsets.iter_mut().enumerate() {
-                        let (mut sum, pivot) = (0, i16::from(series[a][0]));
-                        for (offset, &value) in offsets.iter_mut().zip(&series[a][start..][..length]) {
-                            *offset = i16::from(value) - pivot;
-                            sum += i32::from(*offset);
-                        }
-                        offsets[length..].fill(0);
-                        moments.sums[a] += f64::from(sum);
-                    }
-                    // The zeros spare the vector loop its remainder.
-                    let padded = length.next_multiple_of(64);
-                    for (product, (a, b)) in moments.products.iter_mut().zip(triangle(series.len())) {
-                        *product += f64::from(dot(&offsets[a][..padded], &offsets[b][..padded]));
+        // Padded with zeros, in both directions, to what `dots` takes.
+        let mut offsets = vec![[0i16; BLOCK]; series.len().next_multiple_of(2)];
+        for start in (0..rows).step_by(BLOCK) {
+            let length = (rows - start).min(BLOCK);
+            for ((offsets, values), sum) in offsets.iter_mut().zip(series).zip(&mut moments.sums) {
+                offsets[length..].fill(0);
+                *sum += f64::from(subtract(offsets, &values[start..][..length], values[0], isa));
+            }
+            let vectors = |index: usize| &offsets[index].as_chunks().0[..length.div_ceil(VECTOR)];
+            for (a, b) in triangle(offsets.len() / 2).map(|(a, b)| (2 * a, 2 * b)) {
+                let dots = dots([vectors(a), vectors(a + 1)], [vectors(b), vectors(b + 1)], isa);
+                for ((a, b), dot) in [(a, b), (a, b + 1), (a + 1, b), (a + 1, b + 1)].into_iter().zip(dots) {
+                    if b <= a && a < series.len() {
+                        moments.products[place(a, b)] += f64::from(dot);
                     }
                 }
-            },
-        );
+            }
+        }
         moments
     }
 
@@ -136,7 +137,7 @@ impl Moments {
             return Err(Unfit::OneCore);
         }
         let mean = |term: &dyn Fn(usize) -> f64| (0..series).map(term).sum::<f64>() / series as f64;
-        let product = |a: usize, b: usize| self.products[a.max(b) * (a.max(b) + 1) / 2 + a.min(b)];
+        let product = |a: usize, b: usize| self.products[place(a.max(b), a.min(b))];
         let plain = |a, b| (product(a, b) - self.sums[a] * self.sums[b] / rows) / rows;
         let with_mean: Vec<f64> = (0..series).map(|a| mean(&|b| plain(a, b))).collect();
         let of_mean = mean(&|a| with_mean[a]);
@@ -152,13 +153,4 @@ impl Moments {
         let pairs = (0..series).flat_map(|a| (a + 1..series).map(move |b| (a, b)));
         Ok(pairs.map(|(a, b)| (residual(a, b) / (sd[a] * sd[b])).clamp(-1.0, 1.0)).collect())
     }
-}
-
-#[inline(always)]
-fn dot(a: &[i16], b: &[i16]) -> i32 {
-    let mut sum = 0;
-    for (&a, &b) in a.iter().zip(b) {
-        sum += i32::from(a) * i32::from(b);
-    }
-    sum
 }

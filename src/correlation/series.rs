@@ -60,12 +60,15 @@ impl Series {
         {
             let cells = &mut bytes[(offset / cadence) as usize..][..values.len()];
             // A repeat of the same value changes nothing, so it counts once.
-            let mut fit = true;
-            for (&cell, value) in cells.iter().zip(values) {
-                let (byte, exact) = value.byte();
-                fit &= exact & ((cell == SILENT) | (cell == byte));
+            let (mut fit, mut fresh) = (true, true);
+            for value in values {
+                fit &= value.byte().1;
             }
-            if fit {
+            for &cell in &*cells {
+                fresh &= cell == SILENT;
+            }
+            let mut pairs = cells.iter().zip(values);
+            if fit && (fresh || pairs.all(|(&cell, value)| cell == SILENT || cell == value.byte().0)) {
                 for (cell, value) in cells.iter_mut().zip(values) {
                     *cell = value.byte().0;
                 }

@@ -26,32 +26,34 @@ impl Sheet {
         Self { window, isa, series: Vec::new(), bytes: 0, days: BTreeSet::new(), seen: None }
     }
 
-    #[inline(always)]
     fn add_batch<T: Reading>(&mut self, batch: &Batch, values: &[T], unit: i64) {
-        let Ok(()) = batch.nodes.try_for_each_run(
-            #[inline(always)]
-            |node, mut rows| {
-                let cadence = self.window.sampling.cadence;
-                while !rows.is_empty() {
-                    let times = &batch.times[rows.clone()];
-                    let length = if times.len() > 1 && cadence % unit == 0 {
-                        regular(times, cadence / unit)
-                    } else {
-                        1
-                    };
-                    let (first, last) = (times[0], times[length - 1]);
-                    let (least, most) = self.seen.unwrap_or((first, last));
-                    self.seen = Some((least.min(first), most.max(last).max(first)));
-                    self.add_stretch(
-                        node as usize,
-                        first.saturating_mul(unit),
-                        &values[rows.start..][..length],
-                    );
-                    rows.start += length;
-                }
-                Ok::<_, Infallible>(())
-            },
-        );
+        let Ok(()) = batch.nodes.try_for_each_run(|node, rows| {
+            self.isa.run(
+                #[inline(always)]
+                || self.add_run(node as usize, &batch.times[rows.clone()], &values[rows.clone()], unit),
+            );
+            Ok::<_, Infallible>(())
+        });
+    }
+
+    /// `unit` is the nanoseconds in one of `times`.
+    #[inline(always)]
+    fn add_run<T: Reading>(&mut self, node: usize, mut times: &[i64], mut values: &[T], unit: i64) {
+        let cadence = self.window.sampling.cadence;
+        while let Some(&first) = times.first() {
+            let length = if times
+                .get(1)
+                .is_some_and(|next| next.wrapping_sub(first).checked_mul(unit) == Some(cadence))
+            {
+                regular(times, cadence / unit)
+            } else {
+                1
+            };
+            let (least, most) = self.seen.unwrap_or((first, first));
+            self.seen = Some((least.min(first), most.max(first).max(times[length - 1])));
+            self.add_stretch(node, first.saturating_mul(unit), &values[..length]);
+            (times, values) = (&times[length..], &values[length..]);
+        }
     }
 
     /// Adds values that are `cadence` apart from the time `first` on.
@@ -61,7 +63,14 @@ impl Sheet {
         let offset = first.saturating_sub(start);
         let count_before = |limit: i64| {
             let ahead = limit.saturating_sub(offset).max(0) as u64;
-            ahead.div_ceil(sampling.cadence as u64).min(values.len() as u64) as usize
+            // Nearly every stretch lies on one side of a limit, and needs no division.
+            match ahead {
+                0 => 0,
+                _ if ahead > (values.len() as u64 - 1).saturating_mul(sampling.cadence as u64) => {
+                    values.len()
+                }
+                _ => ahead.div_ceil(sampling.cadence as u64) as usize,
+            }
         };
         let inside = count_before(0)..count_before(length);
         if inside.is_empty() {
@@ -69,7 +78,11 @@ impl Sheet {
         }
         let offset_of = |index: usize| offset + index as i64 * sampling.cadence;
         let day_of = |index: usize| (start + offset_of(index)).div_euclid(NANOS_PER_DAY) as i32;
-        self.days.extend(day_of(inside.start)..=day_of(inside.end - 1));
+        for day in day_of(inside.start)..day_of(inside.end - 1) + 1 {
+            if self.days.last() != Some(&day) {
+                self.days.insert(day);
+            }
+        }
 
         if self.series.len() <= node {
             self.series.resize_with(node + 1, || None);
@@ -84,31 +97,30 @@ impl Sheet {
 /// How many of the leading times are exactly `step` apart.
 #[inline(always)]
 fn regular(times: &[i64], step: i64) -> usize {
-    const BLOCK: usize = 64;
-    let mut length = 1;
-    while let Some(block) = times[length - 1..].first_chunk::<{ BLOCK + 1 }>() {
+    const BLOCK: usize = 128;
+    let (mut length, mut expected) = (0, times[0]);
+    for block in times.chunks(BLOCK) {
         let mut error = 0;
-        for index in 0..BLOCK {
-            error |= block[index + 1].wrapping_sub(block[index]) ^ step;
+        for &time in block {
+            error |= time ^ expected;
+            expected = expected.wrapping_add(step);
         }
         if error != 0 {
             break;
         }
-        length += BLOCK;
+        length += block.len();
     }
+    let length = length.max(1);
     length + times[length - 1..].windows(2).take_while(|pair| pair[1].wrapping_sub(pair[0]) == step).count()
 }
 
 impl Sink for Sheet {
     fn batch(&mut self, file: &SensorFile, batch: &Batch) {
-        self.isa.run(
-            #[inline(always)]
-            || match batch.values {
-                Values::Integers(values) => self.add_batch(batch, values, file.unit.nanos()),
-                Values::Floats(values) => self.add_batch(batch, values, file.unit.nanos()),
-                Values::Unread => unreachable!("the decoders read values"),
-            },
-        );
+        match batch.values {
+            Values::Integers(values) => self.add_batch(batch, values, file.unit.nanos()),
+            Values::Floats(values) => self.add_batch(batch, values, file.unit.nanos()),
+            Values::Unread => unreachable!("the decoders read values"),
+        }
     }
 
     fn end_row_group(&mut self, file: &SensorFile, row_group: usize) -> Result<()> {

@@ -6,6 +6,8 @@ use super::sampling::{Sampling, Window};
 use super::series::Sample;
 use crate::archive::{Batch, Group, MonthFiles, NANOS_PER_DAY, Result, SensorFile, Sink, month_start};
 
+/// What a tile should take. At half as much again, the month starts over with shorter windows.
+pub const TILE_BYTES: usize = 224 << 20;
 const MINUTE: i64 = 60_000_000_000;
 const HOUR: i64 = 60 * MINUTE;
 /// A local day that puts the clocks back.
@@ -90,8 +92,8 @@ pub struct Tile {
 }
 
 impl Tiling {
-    /// A guess at windows of at most `bytes` for each socket, that cut few row groups in two.
-    pub fn choose(files: &MonthFiles, extents: &[Extent], sampling: Sampling, bytes: usize) -> Self {
+    /// A guess at windows that fit [`TILE_BYTES`] and cut few row groups in two.
+    pub fn choose(files: &MonthFiles, extents: &[Extent], sampling: Sampling) -> Self {
         let month_start = i64::from(month_start(files.label()).unwrap_or(0)).saturating_mul(NANOS_PER_DAY);
         let spans = || extents.iter().flat_map(|extent| &extent.spans);
         let days: BTreeSet<_> =
@@ -100,7 +102,7 @@ impl Tiling {
         let integers = extents.iter().all(|extent| extent.group.0.holds_integers());
         let sample_bytes = if integers { 1 } else { size_of::<Sample>() };
         let days_that_fit =
-            (bytes * sockets * days.len()) as f64 / (files.rows().max(1) as f64 * sample_bytes as f64);
+            (TILE_BYTES * sockets * days.len()) as f64 / (files.rows().max(1) as f64 * sample_bytes as f64);
 
         // Float sums round by where they are cut, so only exact ones may follow the files' layout.
         let (mut origin, mut most_days) = (0, 1.0);
