@@ -1,6 +1,5 @@
 """`residual_corr` against pyarrow and NumPy, and against decompression alone."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bench.harness import Case, Contender, Target, connect, costs_at_most, faster, memory_below, sql
+from bench.harness import Case, Contender, connect, costs_at_most, faster, memory_below, memory_growth, sql
 from bench.inputs import SIMULATED, raw_archive, whole_month
 from bench.presence_pages import decompression
 from bench.scaling import on_two_threads
@@ -23,7 +22,9 @@ NAME = "residual_corr"
 
 
 def query(path: Path) -> str:
-    return f"SELECT node, socket, core_a, core_b, r FROM residual_corr({literal(path)})"
+    """A few nodes may leave a position unused, which the gate would refuse."""
+    pairs = f"residual_corr({literal(path)}, on_incomplete := 'allow')"
+    return f"SELECT node, socket, core_a, core_b, r FROM {pairs}"
 
 
 def fingerprint(path: Path) -> str:
@@ -99,28 +100,19 @@ def case_speed() -> Case:
     return Case(f"3 days of {nodes} nodes at native cadence; {SIMULATED}", contenders, targets, close)
 
 
-def tenfold(about: str, base: Path, tenfold: Path) -> Case:
-    paths = {"base": base, "tenfold": tenfold}
+def case_tenfold() -> Case:
+    sizes = {"3 days, 20 nodes": (3, 20), "30 days": (30, 20), "200 nodes": (3, 200)}
+    base, days, nodes = sizes
     contenders = [
-        sql(name, f"SELECT count(r) > 0 FROM ({query(path / MONTH)})") for name, path in paths.items()
+        sql(name, f"SELECT count(r) > 0 FROM ({query(raw_archive(*size) / MONTH)})")
+        for name, size in sizes.items()
     ]
-    return Case(f"{about}; {SIMULATED}", contenders, [costs_at_most("tenfold", "base", 11)])
-
-
-def case_days() -> Case:
-    case = tenfold("2 and 20 days of 100 nodes", raw_archive(2, 100), raw_archive(20, 100))
-    growth = Target(
-        "MiB that the extra days add", lambda c: c["tenfold"].mebibytes - c["base"].mebibytes, at_most=16
-    )
-    return replace(case, targets=[*case.targets, growth])
-
-
-def case_nodes() -> Case:
-    return tenfold("2 days of 98 and 980 nodes", raw_archive(2, 98), raw_archive(2, 980))
+    targets = [costs_at_most(days, base, 11), costs_at_most(nodes, base, 11), memory_growth(days, base, 8)]
+    return Case(f"ten times the days, and ten times the nodes; {SIMULATED}", contenders, targets)
 
 
 def case_threads() -> Case:
-    return on_two_threads(f"3 days of 200 nodes; {SIMULATED}", query(raw_archive(days=3, nodes=200) / MONTH))
+    return on_two_threads(f"30 days of 20 nodes; {SIMULATED}", query(raw_archive(days=30, nodes=20) / MONTH))
 
 
 def case_month() -> Case:

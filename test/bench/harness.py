@@ -89,6 +89,11 @@ def memory_below(ours: str, mebibytes: float) -> Target:
     return Target(f"{ours}: peak MiB", lambda costs: costs[ours].mebibytes, at_most=mebibytes)
 
 
+def memory_growth(ours: str, over: str, mebibytes: float) -> Target:
+    label = f"{ours}: MiB more than {over}"
+    return Target(label, lambda costs: costs[ours].mebibytes - costs[over].mebibytes, at_most=mebibytes)
+
+
 def connect(setup: str = "", threads: int = 1) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(config={"allow_unsigned_extensions": True, "threads": threads})
     duckdb_harvest.load(connection)
