@@ -79,7 +79,7 @@ def test_the_real_tables_reproduce_the_study(real_results):
     }
     unchecked = claims[claims.status == "not checked"]
     assert unchecked.note.str.contains("raw temperatures|time slots").all()
-    assert (claims.status == "reproduced").sum() >= 275
+    assert (len(claims), len(unchecked)) == (317, 14)
 
 
 @pytest.mark.parametrize(("null_model", "prefix"), [("overall", ""), ("within lots", "lot_")])
