@@ -92,7 +92,7 @@ FROM (
         ('overlap_shuffles', 2000, false), ('mixing_steps', 20000, false), ('rhat_steps', 200, false),
         ('sequential_draws', 1000, false), ('pairwise_refits', 2000, false), ('pairwise_simulations', 200, false),
         ('thermal_bootstraps', 2000, false), ('floorplan_shuffles', 4000, false), ('rate_draws', 20000, false),
-        ('hazard_draws', 1000, false), ('concordance_partitions', 10, false),
+        ('hazard_draws', 1000, false), ('concordance_partitions', 100, false),
         ('concordance_permutations', 499, false), ('power_draws', 20000, false)
 ) AS needed(name, draws, exactly)
 JOIN duckdb_variables() USING (name);

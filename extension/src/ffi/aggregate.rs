@@ -1,18 +1,18 @@
 //! Aggregate functions: a Rust value a group, kept in DuckDB's own hash table.
 
 use std::ffi::c_void;
-use std::ptr::null_mut;
 
 use anyhow::Result;
 
 use super::error::guard;
 use super::handle::{Owned, text};
 use super::registry::Registry;
+use super::row::Row;
 use super::signature::Signature;
 use super::sys::{
     self, DUCKDB_V2_FUNCTION_PROPERTY_KEY as Key, DUCKDB_V2_FUNCTION_PROPERTY_VALUE as Property,
 };
-use super::types::{Row, SqlType, ToSql};
+use super::types::{SqlType, ToSql};
 use super::vector::{Input, Output};
 
 type ErrorSlot = *mut sys::duckdb_v2_error_info_handle;
@@ -93,22 +93,8 @@ unsafe extern "C" fn update<T: Aggregate>(
 ) {
     guard(slot, T::SERVES, || {
         let rows = call!(duckdb_v2_aggregate_function_update_get_row_count(info) -> _)?;
-        let mut count = 0;
-        call!(duckdb_v2_aggregate_function_update_get_arg_count(
-            info,
-            &mut count,
-            null_mut(),
-            null_mut(),
-            null_mut()
-        ))?;
-        let columns = (0..count)
-            .map(|index| {
-                Input::new(
-                    call!(duckdb_v2_aggregate_function_update_get_arg(info, index) -> _)?,
-                    rows as usize,
-                )
-            })
-            .collect::<Result<Vec<_>>>()?;
+        let argument = |index| call!(duckdb_v2_aggregate_function_update_get_arg(info, index) -> _);
+        let columns = Input::of_arguments(T::Arguments::COUNT, rows as usize, argument)?;
         let array = call!(duckdb_v2_aggregate_function_update_get_states(info) -> _)?;
         for (state, arguments) in
             states::<T>(array, rows).zip(T::Arguments::read_all(&columns, rows as usize)?)

@@ -24,6 +24,7 @@ mod error;
 mod file_system;
 mod filters;
 mod registry;
+mod row;
 mod scalar;
 mod signature;
 mod table;

@@ -1,18 +1,17 @@
 //! Scalar functions: one Rust call a row.
 
-use std::ptr::null_mut;
-
 use anyhow::Result;
 
 use super::context::Context;
 use super::error::guard;
 use super::handle::{Owned, from_opaque, into_opaque, text};
 use super::registry::Registry;
+use super::row::Row;
 use super::signature::Signature;
 use super::sys::{
     self, DUCKDB_V2_FUNCTION_PROPERTY_KEY as Key, DUCKDB_V2_FUNCTION_PROPERTY_VALUE as Property,
 };
-use super::types::{Row, ToSql};
+use super::types::ToSql;
 use super::vector::{Input, Output};
 
 struct Scalar<A, R> {
@@ -59,19 +58,8 @@ unsafe extern "C" fn execute<A: Row, R: ToSql>(
         let scalar = unsafe { from_opaque::<Scalar<A, R>>(scalar) };
         guard(slot, scalar.label, || {
             let rows = call!(duckdb_v2_scalar_function_exec_get_row_count(info) -> _)? as usize;
-            let mut count = 0;
-            call!(duckdb_v2_scalar_function_exec_get_arg_count(
-                info,
-                &mut count,
-                null_mut(),
-                null_mut(),
-                null_mut()
-            ))?;
-            let columns = (0..count)
-                .map(|index| {
-                    Input::new(call!(duckdb_v2_scalar_function_exec_get_arg(info, index) -> _)?, rows)
-                })
-                .collect::<Result<Vec<_>>>()?;
+            let argument = |index| call!(duckdb_v2_scalar_function_exec_get_arg(info, index) -> _);
+            let columns = Input::of_arguments(A::COUNT, rows, argument)?;
             let context = Context::new(context);
             let results = (0..rows)
                 .map(|row| {

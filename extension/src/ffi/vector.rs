@@ -70,6 +70,14 @@ impl Input {
         Ok(Self { kind, view: call!(duckdb_v2_vector_get_view(vector) -> _)?, rows, children })
     }
 
+    pub(super) fn of_arguments(
+        count: usize,
+        rows: usize,
+        argument: impl Fn(u64) -> Result<sys::duckdb_v2_vector_handle>,
+    ) -> Result<Vec<Self>> {
+        (0..count as u64).map(|index| Self::new(argument(index)?, rows)).collect()
+    }
+
     /// Where a row is stored, unless it is NULL.
     #[inline]
     fn slot(&self, row: usize) -> Option<usize> {

@@ -10,7 +10,6 @@ use harvest_kernels::maps::CoreSet;
 
 use crate::ffi::Registry;
 
-#[allow(unused_imports)]
 pub use options::with_shape;
 
 pub fn register(registry: &Registry) -> Result<()> {
