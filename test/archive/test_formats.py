@@ -99,6 +99,15 @@ def test_null_and_nan_are_not_samples(con, tmp_path, values, statistics):
     assert presence(con, tmp_path) == counts(con, TABLE.filter(~EVERY_THIRD))
 
 
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_delta_coded_text_with_whole_pages_of_nulls(con, tmp_path, version):
+    silent = np.arange(ROWS) % 400 < 250
+    table = replace(TABLE, value=pa.array(np.arange(ROWS).astype(str), mask=silent))
+    pages = {"data_page_version": version, "write_batch_size": 100, "max_rows_per_page": 100}
+    write_month(tmp_path, table, **pages, **encoded(value="DELTA_BYTE_ARRAY"))
+    assert presence(con, tmp_path) == counts(con, TABLE.filter(~silent))
+
+
 @pytest.mark.parametrize("codec", ["zstd", "snappy", "lz4", "gzip", "uncompressed"])
 @pytest.mark.parametrize("statistics", [True, False])
 def test_polars(con, tmp_path, codec, statistics):

@@ -1,5 +1,6 @@
 """Absent or damaged data never reads as a disabled core."""
 
+import re
 import shutil
 from datetime import date
 
@@ -163,6 +164,22 @@ def test_damage_names_the_file(con, tmp_path, name, codec):
         with pytest.raises(duckdb.Error, match="p0_core1_temp/a_0.parquet' .*damaged"):
             presence(con, tmp_path, options)
     assert presence(con, tmp_path, SKIP) == []
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+@pytest.mark.parametrize(
+    ("encoding", "stream"), [("DELTA_LENGTH_BYTE_ARRAY", 0), ("DELTA_BYTE_ARRAY", 0), ("DELTA_BYTE_ARRAY", 1)]
+)
+def test_a_page_that_claims_a_trillion_lengths_is_refused(con, tmp_path, version, encoding, stream):
+    options = {"compression": "none", "use_dictionary": False, "column_encoding": {"node": encoding}}
+    write_month(tmp_path, data_page_version=version, **options)
+    file = file_of(tmp_path, 1)
+    data = file.read_bytes()
+    # Blocks of 128 in 4 miniblocks, then the count of 360.
+    count = list(re.finditer(b"\x80\x01\x04\xe8\x02", data))[stream].start() + 3
+    file.write_bytes(overwrite(data, count, b"\xff\xff\xff\xff\xff\x3f\x00"))
+    with pytest.raises(duckdb.Error, match="p0_core1_temp/a_0.parquet.*more lengths"):
+        presence(con, tmp_path)
 
 
 def test_a_checksum_catches_what_still_decodes(con, tmp_path):

@@ -9,11 +9,12 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
+use super::delta::Guarded;
 use super::{PageHeader, corrupt};
 use crate::archive::{Problem, Slice, limits};
 use crate::storage::ReadAt;
 
-/// Where a column chunk lies in its file. A hundredth the size of the footer's record of it.
+/// Where a column chunk lies in its file. Far smaller than the footer's record of it.
 #[derive(Clone, Debug)]
 pub struct Chunk {
     pub bytes: Range<u64>,
@@ -48,7 +49,7 @@ impl Chunk {
             .build()?;
         // The row count matters only with a page index.
         let pages = SerializedPageReader::new(Arc::new(file.clone()), &metadata, 0, None)?;
-        Ok(get_column_reader(column, Box::new(pages)))
+        Ok(get_column_reader(column.clone(), Box::new(Guarded { pages, column })))
     }
 }
 

@@ -5,6 +5,7 @@
 //! rest to the crate.
 
 mod chunk;
+mod delta;
 mod header;
 mod hybrid;
 mod reader;
