@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 import pyarrow.parquet as pq
 
-from bench.harness import Case, Contender, Target, costs_at_most, faster, memory_below, sql
+from bench.harness import Case, Contender, costs_at_most, faster, memory_below, memory_growth, sql
 from bench.inputs import SIMULATED, cached, raw_archive, shared, whole_month
 from bench.presence_pages import decompression
 from bench.presence_peers import (
@@ -115,15 +115,10 @@ def case_tenfold() -> Case:
     count = partial(ours, options=", on_incomplete := 'allow'")
     sizes = {"3 days, 20 nodes": (3, 20), "30 days": (30, 20), "200 nodes": (3, 200)}
     base, days, nodes = sizes
-    growth = Target(
-        "MiB more for ten times the days",
-        lambda costs: costs[days].mebibytes - costs[base].mebibytes,
-        at_most=8,
-    )
     return Case(
         f"ten times the days, and ten times the nodes; {SIMULATED}",
         [count(raw_archive(*size) / MONTH, name) for name, size in sizes.items()],
-        [costs_at_most(days, base, 11), costs_at_most(nodes, base, 11), growth],
+        [costs_at_most(days, base, 11), costs_at_most(nodes, base, 11), memory_growth(days, base, 8)],
         agree=lambda _, __: True,
     )
 
