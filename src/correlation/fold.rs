@@ -69,7 +69,8 @@ fn fold_bytes(cores: &[(u8, Cow<[i8]>)], winner: Option<CoreSet>, isa: Instructi
     let mut census = Census::default();
     let mut stretches: FxHashMap<CoreSet, Vec<Range<usize>>> = FxHashMap::default();
     let mut start = 0;
-    for last in (0..slots).filter(|&slot| last_of_stretch[slot] != 0 || slot + 1 == slots) {
+    while start < slots {
+        let last = first_mark(&last_of_stretch[start..]).map_or(slots - 1, |offset| start + offset);
         let set: CoreSet =
             cores.iter().filter(|(_, bytes)| bytes[start] != SILENT).map(|(core, _)| *core).collect();
         if set.count() > 0 {
@@ -87,6 +88,11 @@ fn fold_bytes(cores: &[(u8, Cow<[i8]>)], winner: Option<CoreSet>, isa: Instructi
         census.moments.push((set, Moments::of_bytes(&joined, isa)));
     }
     census
+}
+
+fn first_mark(marks: &[u8]) -> Option<usize> {
+    let clear = 32 * marks.as_chunks().0.iter().take_while(|&&chunk| chunk == [0; 32]).count();
+    marks[clear..].iter().position(|&mark| mark != 0).map(|offset| clear + offset)
 }
 
 fn fold_slots(cores: &[(u8, Vec<(i64, f64)>)], winner: Option<CoreSet>) -> Census {

@@ -19,21 +19,36 @@ pub enum Series {
 
 /// A value as a file holds it.
 pub trait Reading: Copy + Into<f64> {
-    /// The nearest byte, and whether it stands for exactly this value.
-    fn byte(self) -> (i8, bool);
+    /// Whether a byte holds each of them exactly.
+    fn fit_bytes(values: &[Self]) -> bool;
+    fn byte(self) -> i8;
 }
 
 impl Reading for i32 {
     #[inline(always)]
-    fn byte(self) -> (i8, bool) {
-        (self as i8, self.wrapping_add(127) as u32 <= 254)
+    fn fit_bytes(values: &[Self]) -> bool {
+        let mut most = 0;
+        for value in values {
+            most = value.unsigned_abs().max(most);
+        }
+        most <= i8::MAX as u32
+    }
+
+    #[inline(always)]
+    fn byte(self) -> i8 {
+        self as i8
     }
 }
 
 impl Reading for f64 {
     #[inline(always)]
-    fn byte(self) -> (i8, bool) {
-        (self as i8, f64::from(self as i8) == self && self as i8 != SILENT)
+    fn fit_bytes(values: &[Self]) -> bool {
+        values.iter().all(|&value| f64::from(value.byte()) == value && value.byte() != SILENT)
+    }
+
+    #[inline(always)]
+    fn byte(self) -> i8 {
+        self as i8
     }
 }
 
@@ -60,17 +75,16 @@ impl Series {
         {
             let cells = &mut bytes[(offset / cadence) as usize..][..values.len()];
             // A repeat of the same value changes nothing, so it counts once.
-            let (mut fit, mut fresh) = (true, true);
-            for value in values {
-                fit &= value.byte().1;
-            }
+            let mut taken = 0;
             for &cell in &*cells {
-                fresh &= cell == SILENT;
+                taken |= cell ^ SILENT;
             }
             let mut pairs = cells.iter().zip(values);
-            if fit && (fresh || pairs.all(|(&cell, value)| cell == SILENT || cell == value.byte().0)) {
+            if T::fit_bytes(values)
+                && (taken == 0 || pairs.all(|(&cell, value)| cell == SILENT || cell == value.byte()))
+            {
                 for (cell, value) in cells.iter_mut().zip(values) {
-                    *cell = value.byte().0;
+                    *cell = value.byte();
                 }
                 return;
             }

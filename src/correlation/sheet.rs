@@ -97,10 +97,10 @@ impl Sheet {
 /// How many of the leading times are exactly `step` apart.
 #[inline(always)]
 fn regular(times: &[i64], step: i64) -> usize {
-    const BLOCK: usize = 128;
-    let (mut length, mut expected) = (0, times[0]);
+    const BLOCK: usize = 256;
+    let mut length = 0;
     for block in times.chunks(BLOCK) {
-        let mut error = 0;
+        let (mut error, mut expected) = (0, times[0].wrapping_add(step.wrapping_mul(length as i64)));
         for &time in block {
             error |= time ^ expected;
             expected = expected.wrapping_add(step);

@@ -96,8 +96,8 @@ impl Tiling {
     pub fn choose(files: &MonthFiles, extents: &[Extent], sampling: Sampling) -> Self {
         let month_start = i64::from(month_start(files.label()).unwrap_or(0)).saturating_mul(NANOS_PER_DAY);
         let spans = || extents.iter().flat_map(|extent| &extent.spans);
-        let days: BTreeSet<_> =
-            spans().flat_map(|span| [span.0, span.1]).map(|time| time.div_euclid(NANOS_PER_DAY)).collect();
+        let day = |time: i64| time.div_euclid(NANOS_PER_DAY);
+        let days: BTreeSet<_> = spans().flat_map(|&(first, last)| day(first)..=day(last)).collect();
         let sockets = files.sensors.last().map_or(1, |sensor| usize::from(sensor.socket) + 1);
         let integers = extents.iter().all(|extent| extent.group.0.holds_integers());
         let sample_bytes = if integers { 1 } else { size_of::<Sample>() };

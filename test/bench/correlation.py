@@ -78,6 +78,13 @@ def numpy_pipeline(month: Path, nodes: int) -> Table:
     return np.concatenate([table for *_, table in sorted(rows, key=lambda row: row[:2])])
 
 
+def warm_connection() -> duckdb.DuckDBPyConnection:
+    """The first fetch imports libraries, which is no part of the job."""
+    connection = connect()
+    connection.execute("SELECT 1").fetchnumpy()
+    return connection
+
+
 def extension(month: Path, connection: duckdb.DuckDBPyConnection) -> Table:
     return np.column_stack(list(connection.execute(query(month)).fetchnumpy().values()))
 
@@ -90,7 +97,7 @@ def case_speed() -> Case:
     nodes = 200
     month = raw_archive(days=3, nodes=nodes) / MONTH
     contenders = [
-        Contender(NAME, partial(extension, month), connect),
+        Contender(NAME, partial(extension, month), warm_connection),
         Contender("pyarrow and NumPy", partial(numpy_pipeline, month, nodes)),
         decompression(
             "decompression alone", sorted(month.rglob("*.parquet")), ["timestamp", "value", "node"], 1
