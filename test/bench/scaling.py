@@ -20,7 +20,7 @@ STATEMENTS = {
 def _through(statement: str, query: str, connection: duckdb.DuckDBPyConnection) -> object:
     with tempfile.TemporaryDirectory() as folder:
         file = literal(Path(folder) / "result.parquet")
-        return connection.execute(statement.format(query=query, file=file)).to_arrow_table()
+        return connection.sql(statement.format(query=query, file=file)).to_arrow_table()
 
 
 def on_two_threads(about: str, query: str, setup: str = "") -> Case:
