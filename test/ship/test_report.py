@@ -138,7 +138,7 @@ def test_the_real_record_shows_its_lots_and_claims(browser, real_out):
         opened(browser, real_out / "report.html") as page,
         open_results(real_out / "results.duckdb") as results,
     ):
-        assert unavailable(page) == ["thermal"]
+        assert unavailable(page) == []
         assert "lot boundary lies before rack 22" in page.inner_text("#maps")
         assert page.locator("[data-figure=racks]").evaluate("chart => chart.layout.shapes[0].x0") == 21.5
         assert page.locator("[data-figure=pairs] .shapelayer path").count() == 20
