@@ -3,6 +3,7 @@
 import re
 import shutil
 from datetime import date
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -23,6 +24,7 @@ from archive.trees import (
     write_month,
 )
 
+FUZZ_FINDINGS = Path(__file__).parents[1] / "fuzz" / "found"
 TABLE = samples()
 SKIP, ALLOW = f"{SMALL}, on_incomplete := 'skip'", f"{SMALL}, on_incomplete := 'allow'"
 NAN_ON_MIDDLE_DAY = np.where(np.arange(len(TABLE)) // 120 == 1, np.nan, 40)
@@ -180,6 +182,13 @@ def test_a_page_that_claims_a_trillion_lengths_is_refused(con, tmp_path, version
     file.write_bytes(overwrite(data, count, b"\xff\xff\xff\xff\xff\x3f\x00"))
     with pytest.raises(duckdb.Error, match="p0_core1_temp/a_0.parquet.*more lengths"):
         presence(con, tmp_path)
+
+
+@pytest.mark.parametrize("found", sorted(FUZZ_FINDINGS.glob("*.parquet")), ids=lambda path: path.stem)
+def test_what_the_fuzzer_found_is_an_error_that_names_the_file(con, tmp_path, found):
+    shutil.copy(found, file_of(tmp_path, 0))
+    with pytest.raises(duckdb.Error, match="p0_core0_temp/a_0.parquet' is damaged"):
+        presence(con, tmp_path, "sockets := 1, cores := 1, node_type := 'VARCHAR'")
 
 
 def test_a_checksum_catches_what_still_decodes(con, tmp_path):
