@@ -2,3 +2,8 @@
 
 mod ffi;
 mod functions;
+
+// The kernels make many small allocations, on which the C library's allocator cost about a tenth.
+// It serves this library alone; the host keeps its own.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

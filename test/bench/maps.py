@@ -28,18 +28,28 @@ def case_real() -> Case:
     )
 
 
-def _fleet(name: str, sockets: int) -> Contender:
+def _fleet(name: str, sockets: int, days: int = 1) -> Contender:
     counts = f"""
         CREATE TABLE counts AS
         SELECT id // 2 AS node, id % 2 AS socket, (core + 2 * id) % 24 AS core,
-            DATE '2022-01-01' AS day, 4320 AS n
-        FROM range({sockets}) AS sockets(id), range(16) AS cores(core)
-        ORDER BY id"""
+            DATE '2022-01-01' + day::INTEGER AS day, 4320 AS n
+        FROM range({sockets}) AS sockets(id), range(16) AS cores(core), range({days}) AS days(day)
+        ORDER BY id, core, day"""
     maps = "SELECT count(DISTINCT pattern), count(pattern) = count(*) FROM disable_map('counts')"
     return sql(name, maps, counts)
 
 
-def case_scale() -> Case:
+def case_tenfold() -> Case:
+    sizes = {"2,000 sockets, 30 days": (2000, 30), "300 days": (2000, 300), "20,000 sockets": (20_000, 30)}
+    base, days, sockets = sizes
+    return Case(
+        "simulated counts: ten times the days, and ten times the sockets",
+        [_fleet(name, *size) for name, size in sizes.items()],
+        [costs_at_most(days, base, 11), costs_at_most(sockets, base, 11)],
+    )
+
+
+def case_million() -> Case:
     return Case(
         "simulated counts: ten times the sockets, up to a million",
         [_fleet("100,000 sockets", 100_000), _fleet("a million sockets", 1_000_000)],
