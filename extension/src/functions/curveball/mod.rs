@@ -1,17 +1,16 @@
 //! The curveball null.
 
-mod options;
 mod pvalue;
 mod rows;
 mod trace;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use harvest_kernels::curveball::{Budget, Watch};
 use harvest_kernels::simd::InstructionSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::ffi::{Blob, Context, Literal, Registry, Signature};
+use crate::ffi::{Arguments, Blob, Context, Literal, Registry, Signature};
 
 const NAME: &str = "curveball_pvalue";
 const SIMD_SETTING: &str = "harvest_simd";
@@ -35,6 +34,10 @@ fn with_seed_and_columns(signature: Signature) -> Signature {
         .optional("seed", Literal::Integer(0))
         .optional("items", Literal::Text("disabled_slices"))
         .optional("strata", Literal::Null)
+}
+
+fn check_items(arguments: &Arguments) -> Result<()> {
+    arguments.get::<String>("items").map(drop).context("items must name a column")
 }
 
 fn budget(context: &Context) -> Result<Budget> {

@@ -3,16 +3,16 @@
 use anyhow::{Context as _, Result};
 use harvest_kernels::curveball::{Plan, Rows, Statistic, Test};
 
-use super::options::{FromArguments, Options};
 use super::{NAME, budget, instruction_set, pack, unpack, watched, with_seed_and_columns};
 use crate::ffi::{Arguments, Blob, Context, Literal, Registry, Signature, sql_struct};
+use crate::functions::support::options::{FromArguments, Packed};
 
 pub fn register(registry: &Registry) -> Result<()> {
     let step = |name: &str, parameters| {
         Signature::internal(&format!("_harvest_curveball_{name}"), NAME).required(parameters)
     };
     registry
-        .bare_table::<Options<Test>>(&step("options", &["draws", "trades", "statistic", "seed", "items"]))?;
+        .bare_table::<Packed<Test>>(&step("options", &["draws", "trades", "statistic", "seed", "items"]))?;
     // It runs before the options are checked, so it takes anything.
     registry.scalar(&step("parts", &["draws"]), |_, (draws,): (Option<u64>,)| {
         Ok(Test::parts(draws.unwrap_or_default()))
@@ -36,6 +36,7 @@ pub fn register(registry: &Registry) -> Result<()> {
 
 impl FromArguments for Test {
     fn parse(arguments: &Arguments) -> Result<Self> {
+        super::check_items(arguments)?;
         let statistics = Statistic::ALL.map(|statistic| (statistic.name(), statistic));
         let named = arguments.get::<Option<String>>("statistic")?;
         Ok(Self {

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use harvest_kernels::curveball::{Sampler, Test, Trace};
 
-use super::options::{FromArguments, Options};
 use super::{budget, instruction_set, unpack, watched, with_seed_and_columns};
 use crate::ffi::{Arguments, Blob, Context, Literal, Registry, Signature, sql_struct};
+use crate::functions::support::options::{FromArguments, Packed};
 
 const NAME: &str = "_harvest_curveball_trace";
 const BODY: &str = "
@@ -25,7 +25,7 @@ pub fn register(registry: &Registry) -> Result<()> {
         )
     };
     let options = with_options(Signature::internal("_harvest_curveball_walk_options", NAME));
-    registry.bare_table::<Options<Trace>>(&options)?;
+    registry.bare_table::<Packed<Trace>>(&options)?;
     registry.scalar(
         &Signature::internal("_harvest_curveball_walk", NAME).required(&["options", "lists"]),
         walk,
@@ -35,6 +35,7 @@ pub fn register(registry: &Registry) -> Result<()> {
 
 impl FromArguments for Trace {
     fn parse(arguments: &Arguments) -> Result<Self> {
+        super::check_items(arguments)?;
         let samplers = [("global", Sampler::Global), ("sequential", Sampler::Sequential)];
         Ok(Self {
             chains: arguments.integer("chains", 1..=Test::MAX_DRAWS)?,

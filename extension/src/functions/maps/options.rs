@@ -5,9 +5,8 @@ use harvest_kernels::maps::{CoreSet, Rule, Shape};
 use harvest_kernels::{MAX_CORES, marconi100};
 use serde::{Deserialize, Serialize};
 
-use crate::ffi::{
-    Arguments, Blob, Chunk, Column, Context, Filters, Literal, Registry, Signature, Step, TableFunction,
-};
+use crate::ffi::{Arguments, Blob, Literal, Registry, Signature};
+use crate::functions::support::options::{FromArguments, Packed};
 
 const RULES: [(&str, Rule); 5] = [
     ("modal", Rule::Modal),
@@ -30,7 +29,7 @@ pub fn with_shape(signature: Signature) -> Signature {
 
 pub fn register(registry: &Registry) -> Result<()> {
     let signature = Signature::internal("_harvest_map_options", "").required(&["function", "rule"]);
-    registry.bare_table::<Options>(&with_shape(signature))
+    registry.bare_table::<Packed<Options>>(&with_shape(signature))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,7 +47,7 @@ impl Options {
         work(&options).with_context(|| format!("{}: {socket}", options.function))
     }
 
-    fn parse(function: String, arguments: &Arguments) -> Result<Self> {
+    fn check(function: String, arguments: &Arguments) -> Result<Self> {
         let threshold: f64 = arguments.get("threshold")?;
         ensure!((0.0..1.0).contains(&threshold), "threshold must be at least 0 and below 1, not {threshold}");
         let cores = arguments.integer("cores", 1..=MAX_CORES)?;
@@ -75,29 +74,9 @@ impl Options {
     }
 }
 
-impl TableFunction for Options {
-    type Scan = ();
-    type Worker = ();
-
-    fn bind(_: &Context, arguments: &Arguments) -> Result<Self> {
+impl FromArguments for Options {
+    fn parse(arguments: &Arguments) -> Result<Self> {
         let function: String = arguments.get("function")?;
-        Self::parse(function.clone(), arguments).context(function)
-    }
-
-    fn columns(&self) -> Vec<Column> {
-        vec![Column::of::<Blob>("options")]
-    }
-
-    fn cardinality(&self) -> Option<u64> {
-        Some(1)
-    }
-
-    fn start(&self, _: &Context, _: &Filters) -> Result<()> {
-        Ok(())
-    }
-
-    fn step(&self, _: &Context, (): &(), (): &mut (), chunk: &mut Chunk) -> Result<Step> {
-        chunk.column([Blob(postcard::to_stdvec(self)?)])?;
-        Ok(Step::Done)
+        Self::check(function.clone(), arguments).context(function)
     }
 }

@@ -1,6 +1,7 @@
 //! Internal pieces that several macros share.
 
 mod columns;
+pub mod options;
 mod source;
 mod ticks;
 

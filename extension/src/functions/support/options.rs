@@ -1,6 +1,6 @@
 //! A table function of one row that checks a macro's arguments when it binds, and packs them.
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use serde::Serialize;
 
 use crate::ffi::{Arguments, Blob, Chunk, Column, Context, Filters, Step, TableFunction};
@@ -9,14 +9,13 @@ pub trait FromArguments: Serialize + Send + Sync + Sized + 'static {
     fn parse(arguments: &Arguments) -> Result<Self>;
 }
 
-pub struct Options<T>(T);
+pub struct Packed<T>(T);
 
-impl<T: FromArguments> TableFunction for Options<T> {
+impl<T: FromArguments> TableFunction for Packed<T> {
     type Scan = ();
     type Worker = ();
 
     fn bind(_: &Context, arguments: &Arguments) -> Result<Self> {
-        arguments.get::<String>("items").context("items must name a column")?;
         T::parse(arguments).map(Self)
     }
 
@@ -33,7 +32,7 @@ impl<T: FromArguments> TableFunction for Options<T> {
     }
 
     fn step(&self, _: &Context, (): &(), (): &mut (), chunk: &mut Chunk) -> Result<Step> {
-        chunk.column([super::pack(&self.0)?])?;
+        chunk.column([Blob(postcard::to_stdvec(&self.0)?)])?;
         Ok(Step::Done)
     }
 }
