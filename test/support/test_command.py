@@ -29,6 +29,16 @@ def test_a_fleet_file_may_come_from_windows(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"\r\n", "is empty"), (b"-- a\n-- b\0\nSET VARIABLE cores = 76;", "control character on line 2")],
+)
+def test_a_damaged_fleet_file_is_not_taken_for_the_default(tmp_path, content, message):
+    (tmp_path / "fleet.sql").write_bytes(content)
+    with pytest.raises(HarvestError, match=message):
+        read_fleet(str(tmp_path / "fleet.sql"))
+
+
+@pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
         (["run", "nowhere"], 1, "nowhere does not exist"),

@@ -110,6 +110,13 @@ def read_fleet(name: str) -> str:
     content = path.read_bytes()
     encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        return "\n".join(content.decode(encoding).splitlines())
+        text = "\n".join(content.decode(encoding).splitlines())
     except UnicodeDecodeError as error:
         raise HarvestError(f"--fleet: {path} is not UTF-8 or UTF-16 text; save it as UTF-8") from error
+    # The shell would drop the line after a NUL, and an empty file would pass for the default fleet.
+    if control := re.search(r"[\x00-\x08\x0e-\x1f]", text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise HarvestError(f"--fleet: {path} has a control character on line {line}; save it as plain text")
+    if not text.strip():
+        raise HarvestError(f"--fleet: {path} is empty; `harvest suggest DATA` prints what it should hold")
+    return text

@@ -3,6 +3,7 @@
 //! Grouping by socket alone keeps DuckDB's hash table tiny; the days are kept apart in Rust.
 
 use anyhow::{Result, bail};
+use harvest_kernels::MAX_SOCKETS;
 use harvest_kernels::maps::{Count, History};
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,8 @@ pub fn register(registry: &Registry) -> Result<()> {
     let whole = Signature::internal("_harvest_whole_number", "").required(&["number"]);
     registry.scalar_macro(&whole, include_str!("whole_number.sql"))?;
     let socket_name = Signature::internal("_harvest_socket_name", "").required(&["caller", "node", "socket"]);
-    registry.scalar_macro(&socket_name, include_str!("socket_name.sql"))?;
+    let body = include_str!("socket_name.sql").replace("{last_socket}", &(MAX_SOCKETS - 1).to_string());
+    registry.scalar_macro(&socket_name, &body)?;
     let parameters = ["source", "threshold", "samples_per_day", "by_day"];
     registry.table_macro(
         &Signature::internal("_harvest_histories", "").required(&parameters),

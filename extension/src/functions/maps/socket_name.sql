@@ -2,5 +2,9 @@
 CASE
     WHEN node IS NULL OR socket IS NULL
         THEN error(caller || ': columns node and socket must not be NULL; fix or filter out those rows')
-    ELSE concat('node ', node, ', socket ', socket)
+    WHEN _harvest_whole_number(socket) BETWEEN 0 AND {last_socket} THEN concat('node ', node, ', socket ', socket)
+    ELSE error(concat(
+        caller, ': column socket must hold whole numbers from 0 to {last_socket}, but node ', node, ' has ''', socket,
+        '''; fix or filter out those rows'
+    ))
 END
