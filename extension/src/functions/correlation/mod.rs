@@ -106,7 +106,7 @@ impl TableFunction for ResidualCorr {
         };
         let pairs = || month.pairs[range.clone()].iter();
         let core = |which: usize| pairs().map(move |pair| pair.cores.map(|cores| i32::from(cores[which])));
-        chunk.column(pairs().map(|_| month.label.as_str()))?;
+        chunk.constant(month.label.as_str(), range.len())?;
         self.source.write_nodes(chunk, pairs().map(|pair| &month.nodes[pair.node as usize]))?;
         chunk
             .column(pairs().map(|pair| i32::from(pair.socket)))?
@@ -115,7 +115,7 @@ impl TableFunction for ResidualCorr {
             .column(pairs().map(|pair| pair.r.ok()))?
             .column(pairs().map(|pair| pair.rows.cast_signed()))?
             .column(pairs().map(|pair| pair.r.map_or_else(Unfit::status, |_| "ok")))?
-            .column(pairs().map(|_| month.complete))?;
+            .constant(month.complete, range.len())?;
         Ok(Step::Working)
     }
 

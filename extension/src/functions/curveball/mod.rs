@@ -7,10 +7,8 @@ mod trace;
 use anyhow::{Context as _, Result};
 use harvest_kernels::curveball::{Budget, Watch};
 use harvest_kernels::simd::InstructionSet;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use crate::ffi::{Arguments, Blob, Context, Literal, Registry, Signature};
+use crate::ffi::{Arguments, Context, Literal, Registry, Signature};
 
 const NAME: &str = "curveball_pvalue";
 const SIMD_SETTING: &str = "harvest_simd";
@@ -47,13 +45,4 @@ fn budget(context: &Context) -> Result<Budget> {
 /// Runs `work` so that Ctrl-C stops it.
 fn watched<T>(context: &Context, work: impl FnOnce(&mut Watch) -> Result<T>) -> Result<T> {
     work(&mut Watch::new(&mut || context.check_interrupt()))
-}
-
-/// Values travel between the steps of a macro as BLOBs, which live for one query.
-fn pack(value: &impl Serialize) -> Result<Blob> {
-    Ok(Blob(postcard::to_stdvec(value)?))
-}
-
-fn unpack<T: DeserializeOwned>(blob: Blob) -> Result<T> {
-    Ok(postcard::from_bytes(&blob.0)?)
 }

@@ -3,8 +3,9 @@
 use anyhow::{Context as _, Result};
 use harvest_kernels::curveball::{Plan, Rows, Statistic, Test};
 
-use super::{NAME, budget, instruction_set, pack, unpack, watched, with_seed_and_columns};
+use super::{NAME, budget, instruction_set, watched, with_seed_and_columns};
 use crate::ffi::{Arguments, Blob, Context, Literal, Registry, Signature, sql_struct};
+use crate::functions::support::blobs::{pack, unpack};
 use crate::functions::support::options::{FromArguments, Packed};
 
 pub fn register(registry: &Registry) -> Result<()> {
@@ -50,16 +51,16 @@ impl FromArguments for Test {
 
 /// NULL for a source without lists, which the later steps pass on as an empty result.
 fn plan(context: &Context, (test, rows): (Blob, Blob)) -> Result<Option<Vec<Blob>>> {
-    let rows: Rows = unpack(rows)?;
+    let rows: Rows = unpack(&rows)?;
     if rows.count() == 0 {
         return Ok(None);
     }
-    let (test, budget, isa) = (unpack(test)?, budget(context)?, instruction_set(context)?);
+    let (test, budget, isa) = (unpack(&test)?, budget(context)?, instruction_set(context)?);
     pack(&watched(context, |watch| Plan::new(rows, test, budget, isa, watch))?).map(|plan| Some(vec![plan]))
 }
 
 fn unpack_plan(mut list: Vec<Blob>) -> Result<Plan> {
-    unpack(list.pop().context("the plan is missing")?)
+    unpack(&list.pop().context("the plan is missing")?)
 }
 
 fn draw(context: &Context, (plan, part): (Vec<Blob>, i64)) -> Result<Blob> {
@@ -89,7 +90,7 @@ sql_struct! {
 
 fn conclude(context: &Context, (plan, parts): (Vec<Blob>, Vec<Blob>)) -> Result<Vec<ResultRow>> {
     let plan = unpack_plan(plan)?;
-    let parts = parts.into_iter().map(unpack).collect::<Result<_>>()?;
+    let parts = parts.into_iter().map(|part| unpack(&part)).collect::<Result<_>>()?;
     let outcomes = watched(context, |watch| plan.conclude(parts, watch))?;
     let rows = outcomes.into_iter().map(|outcome| ResultRow {
         statistic: outcome.statistic.name().to_owned(),

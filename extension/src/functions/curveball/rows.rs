@@ -3,8 +3,9 @@
 use anyhow::{Context as _, Result};
 use harvest_kernels::curveball::Rows;
 
-use super::{NAME, pack};
+use super::NAME;
 use crate::ffi::{Aggregate, Blob, Registry, Signature};
+use crate::functions::support::blobs::pack;
 
 pub fn register(registry: &Registry) -> Result<()> {
     let gather = Signature::internal("_harvest_curveball_gather", NAME).required(&["list", "stratum"]);

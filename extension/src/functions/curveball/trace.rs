@@ -3,8 +3,9 @@
 use anyhow::Result;
 use harvest_kernels::curveball::{Sampler, Test, Trace};
 
-use super::{budget, instruction_set, unpack, watched, with_seed_and_columns};
+use super::{budget, instruction_set, watched, with_seed_and_columns};
 use crate::ffi::{Arguments, Blob, Context, Literal, Registry, Signature, sql_struct};
+use crate::functions::support::blobs::unpack;
 use crate::functions::support::options::{FromArguments, Packed};
 
 const NAME: &str = "_harvest_curveball_trace";
@@ -57,7 +58,7 @@ sql_struct! {
 }
 
 fn walk(context: &Context, (trace, rows): (Blob, Blob)) -> Result<Vec<Point>> {
-    let (trace, rows): (Trace, _) = (unpack(trace)?, unpack(rows)?);
+    let (trace, rows): (Trace, _) = (unpack(&trace)?, unpack(&rows)?);
     let (budget, isa) = (budget(context)?, instruction_set(context)?);
     let points = watched(context, |watch| trace.run(rows, budget, isa, watch))?.into_iter();
     Ok(points

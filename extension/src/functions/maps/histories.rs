@@ -8,6 +8,7 @@ use harvest_kernels::maps::{Count, History};
 use serde::{Deserialize, Serialize};
 
 use crate::ffi::{Aggregate, Blob, Registry, Signature};
+use crate::functions::support::blobs;
 
 const MICROS_PER_DAY: i64 = 86_400_000_000;
 
@@ -45,7 +46,7 @@ struct Folded {
 }
 
 pub fn unpack(folded: &Blob) -> Result<History> {
-    let Folded { history, bad_column } = postcard::from_bytes(&folded.0)?;
+    let Folded { history, bad_column } = blobs::unpack(folded)?;
     match bad_column {
         None => Ok(history),
         Some(BadColumn::Core) => {
@@ -94,6 +95,6 @@ impl Aggregate for Folded {
     }
 
     fn finish(&self) -> Result<Blob> {
-        Ok(Blob(postcard::to_stdvec(self)?))
+        blobs::pack(self)
     }
 }

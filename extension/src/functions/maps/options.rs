@@ -6,6 +6,7 @@ use harvest_kernels::{MAX_CORES, marconi100};
 use serde::{Deserialize, Serialize};
 
 use crate::ffi::{Arguments, Blob, Literal, Registry, Signature};
+use crate::functions::support::blobs::unpack;
 use crate::functions::support::options::{FromArguments, Packed};
 
 const RULES: [(&str, Rule); 5] = [
@@ -43,7 +44,7 @@ pub struct Options {
 impl Options {
     /// Runs one socket's work, so that its errors say whose they are.
     pub fn for_socket<T>(packed: &Blob, socket: &str, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
-        let options: Self = postcard::from_bytes(&packed.0)?;
+        let options: Self = unpack(packed)?;
         work(&options).with_context(|| format!("{}: {socket}", options.function))
     }
 

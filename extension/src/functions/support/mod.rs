@@ -1,5 +1,6 @@
 //! Internal pieces that several macros share.
 
+pub mod blobs;
 mod columns;
 pub mod options;
 mod source;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::blobs::pack;
 use crate::ffi::{Arguments, Blob, Chunk, Column, Context, Filters, Step, TableFunction};
 
 pub trait FromArguments: Serialize + Send + Sync + Sized + 'static {
@@ -32,7 +33,7 @@ impl<T: FromArguments> TableFunction for Packed<T> {
     }
 
     fn step(&self, _: &Context, (): &(), (): &mut (), chunk: &mut Chunk) -> Result<Step> {
-        chunk.column([Blob(postcard::to_stdvec(&self.0)?)])?;
+        chunk.column([pack(&self.0)?])?;
         Ok(Step::Done)
     }
 }
