@@ -1,6 +1,7 @@
 //! Aggregate functions: a Rust value a group, kept in DuckDB's own hash table.
 
 use std::ffi::c_void;
+use std::ops::Range;
 
 use anyhow::Result;
 
@@ -21,13 +22,41 @@ type ErrorSlot = *mut sys::duckdb_v2_error_info_handle;
 pub trait Aggregate: Default + Send {
     /// What its errors start with.
     const SERVES: &str;
-    /// A tuple. A row with a NULL argument is skipped, unless that argument's type is an `Option`.
+    /// A tuple.
     type Arguments: Row;
     type Result: ToSql;
 
-    fn update(&mut self, arguments: Self::Arguments) -> Result<()>;
+    fn update(rows: GroupedRows<Self>) -> Result<()>;
     fn combine(&mut self, other: &Self) -> Result<()>;
     fn finish(&self) -> Result<Self::Result>;
+}
+
+/// A chunk of arguments, and for each row the state of its group.
+pub struct GroupedRows<'a, T> {
+    pub columns: &'a [Input],
+    states: &'a [*mut T],
+}
+
+impl<T: Aggregate> GroupedRows<'_, T> {
+    /// Skips a row with a NULL argument, unless that argument's type is an `Option`.
+    pub fn try_for_each(self, mut update: impl FnMut(&mut T, T::Arguments) -> Result<()>) -> Result<()> {
+        let columns = self.columns;
+        self.try_for_each_run(|state, rows| {
+            let mut rows = rows.filter_map(|row| T::Arguments::read(columns, row).transpose());
+            rows.try_for_each(|arguments| update(state, arguments?))
+        })
+    }
+
+    /// Visits consecutive rows of one group together, for a caller that reads the columns itself.
+    #[inline]
+    pub fn try_for_each_run(self, mut update: impl FnMut(&mut T, Range<usize>) -> Result<()>) -> Result<()> {
+        let mut end = 0;
+        self.states.chunk_by(|a, b| a == b).try_for_each(|run| {
+            end += run.len();
+            // SAFETY: the state is initialised and this thread's alone, and the loan ends with the call.
+            update(unsafe { &mut *run[0] }, end - run.len()..end)
+        })
+    }
 }
 
 impl Registry {
@@ -96,15 +125,7 @@ unsafe extern "C" fn update<T: Aggregate>(
         let argument = |index| call!(duckdb_v2_aggregate_function_update_get_arg(info, index) -> _);
         let columns = Input::of_arguments(T::Arguments::COUNT, rows as usize, argument)?;
         let array = call!(duckdb_v2_aggregate_function_update_get_states(info) -> _)?;
-        for (state, arguments) in
-            states::<T>(array, rows).zip(T::Arguments::read_all(&columns, rows as usize)?)
-        {
-            if let Some(arguments) = arguments {
-                // SAFETY: the state is initialised, and this thread's alone.
-                unsafe { &mut *state }.update(arguments)?;
-            }
-        }
-        Ok(())
+        T::update(GroupedRows { columns: &columns, states: &states(array, rows).collect::<Vec<_>>() })
     });
 }
 

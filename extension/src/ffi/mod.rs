@@ -34,7 +34,7 @@ mod vector;
 
 use libduckdb_sys::v2 as sys;
 
-pub use aggregate::Aggregate;
+pub use aggregate::{Aggregate, GroupedRows};
 pub use arguments::Arguments;
 pub use context::Context;
 pub use filters::Filters;

@@ -13,17 +13,6 @@ pub trait Row: Sized {
 
     /// `None` if an argument that is no `Option` is NULL.
     fn read(columns: &[Input], row: usize) -> Result<Option<Self>>;
-
-    /// Every row, converted a column at a time. It is the faster way, but holds all the values at once.
-    fn read_all(columns: &[Input], rows: usize) -> Result<impl Iterator<Item = Option<Self>>>;
-}
-
-fn read_column<T: FromSql>(column: &Input, rows: usize) -> Result<std::vec::IntoIter<Option<T>>> {
-    let mut values = Vec::with_capacity(rows);
-    for row in 0..rows {
-        values.push(T::read(column, row)?);
-    }
-    Ok(values.into_iter())
 }
 
 macro_rules! rows {
@@ -43,17 +32,6 @@ macro_rules! rows {
                 let Some($first) = $first::read($first, row)? else { return Ok(None) };
                 $(let Some($rest) = $rest::read($rest, row)? else { return Ok(None) };)*
                 Ok(Some(($first, $($rest,)*)))
-            }
-
-            #[inline]
-            #[allow(non_snake_case, reason = "the type parameters name the values too")]
-            fn read_all(columns: &[Input], rows: usize) -> Result<impl Iterator<Item = Option<Self>>> {
-                let [$first, $($rest),*] = columns else { anyhow::bail!("the arguments do not fit the signature") };
-                $(let mut $rest = read_column::<$rest>($rest, rows)?;)*
-                Ok(read_column::<$first>($first, rows)?.map(move |$first| {
-                    $(let $rest = $rest.next().flatten();)*
-                    Some(($first?, $($rest?,)*))
-                }))
             }
         }
         rows!($($rest)*);

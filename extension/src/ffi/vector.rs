@@ -1,5 +1,7 @@
 //! DuckDB's vectors. Every access checks the vector's type and bounds, so no caller can misread memory.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, ensure};
 
 use super::handle::{kind_of, own_value};
@@ -49,6 +51,7 @@ pub struct Input {
     kind: Kind,
     view: sys::duckdb_v2_vector_view,
     rows: usize,
+    is_constant: bool,
     children: Vec<Input>,
 }
 
@@ -67,7 +70,8 @@ impl Input {
             Self::new(child, if kind == Kind::DUCKDB_V2_LOGICAL_TYPE_ID_LIST { size(child)? } else { rows })
         });
         let children = children.collect::<Result<_>>()?;
-        Ok(Self { kind, view: call!(duckdb_v2_vector_get_view(vector) -> _)?, rows, children })
+        let is_constant = layout == Layout::DUCKDB_V2_VECTOR_TYPE_CONSTANT;
+        Ok(Self { kind, view: call!(duckdb_v2_vector_get_view(vector) -> _)?, rows, is_constant, children })
     }
 
     pub(super) fn of_arguments(
@@ -95,6 +99,33 @@ impl Input {
         assert!(T::KINDS.contains(&self.kind));
         // SAFETY: the vector stores `T`, and has this slot.
         self.slot(row).map(|slot| unsafe { &*self.view.data.cast::<T>().add(slot) })
+    }
+
+    /// Every row as it is stored, with `null` in place of a NULL.
+    pub fn values_or<T: Stored>(&self, null: T) -> Cow<'_, [T]> {
+        assert!(T::KINDS.contains(&self.kind));
+        let value = |row| self.get(row).copied().unwrap_or(null);
+        if self.rows == 0 {
+            Cow::Borrowed(&[])
+        } else if self.is_constant {
+            vec![value(0); self.rows].into()
+        } else if self.is_flat_without_nulls() {
+            // SAFETY: the vector stores a `T` for each row, in order.
+            unsafe { std::slice::from_raw_parts(self.view.data.cast(), self.rows) }.into()
+        } else {
+            (0..self.rows).map(value).collect()
+        }
+    }
+
+    fn is_flat_without_nulls(&self) -> bool {
+        let sys::duckdb_v2_vector_view { sel, validity, .. } = self.view;
+        // SAFETY: without a selection, a validity mask has a bit for each row.
+        let is_valid = |word| unsafe { *validity.add(word) == u64::MAX };
+        sel.is_null() && (validity.is_null() || (0..self.rows.div_ceil(64)).all(is_valid))
+    }
+
+    pub fn is_all_null(&self) -> bool {
+        (0..if self.is_constant { self.rows.min(1) } else { self.rows }).all(|row| self.is_null(row))
     }
 
     pub(super) fn bytes(&self, row: usize) -> Option<&[u8]> {

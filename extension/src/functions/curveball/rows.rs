@@ -4,7 +4,7 @@ use anyhow::{Context as _, Result};
 use harvest_kernels::curveball::Rows;
 
 use super::NAME;
-use crate::ffi::{Aggregate, Blob, Registry, Signature};
+use crate::ffi::{Aggregate, Blob, GroupedRows, Registry, Signature};
 use crate::functions::support::blobs::pack;
 
 pub fn register(registry: &Registry) -> Result<()> {
@@ -22,10 +22,13 @@ impl Aggregate for Gather {
     type Arguments = (Vec<Option<i64>>, Option<String>);
     type Result = Blob;
 
-    fn update(&mut self, (list, stratum): Self::Arguments) -> Result<()> {
-        let list: Option<Vec<i64>> = list.into_iter().collect();
-        let list = list.context("a list holds a NULL item; drop the item, or make the whole list NULL")?;
-        self.0.push(stratum, &list)
+    fn update(rows: GroupedRows<Self>) -> Result<()> {
+        rows.try_for_each(|Self(gathered), (list, stratum)| {
+            let list: Option<Vec<i64>> = list.into_iter().collect();
+            let list =
+                list.context("a list holds a NULL item; drop the item, or make the whole list NULL")?;
+            gathered.push(stratum, &list)
+        })
     }
 
     fn combine(&mut self, other: &Self) -> Result<()> {

@@ -7,10 +7,12 @@ use harvest_kernels::MAX_SOCKETS;
 use harvest_kernels::maps::{Count, History};
 use serde::{Deserialize, Serialize};
 
-use crate::ffi::{Aggregate, Blob, Registry, Signature};
+use crate::ffi::{Aggregate, Blob, FromSql, GroupedRows, Registry, Signature};
 use crate::functions::support::blobs;
 
 const MICROS_PER_DAY: i64 = 86_400_000_000;
+/// Stands for NULL. It lies before the first timestamp that DuckDB has.
+const NO_TIME: i64 = i64::MIN;
 
 pub fn register(registry: &Registry) -> Result<()> {
     let parameters = ["core", "day_micros", "n", "enough", "complete", "unobserved"];
@@ -61,31 +63,40 @@ pub fn unpack(folded: &Blob) -> Result<History> {
     }
 }
 
+#[inline]
+fn count(core: i32, micros: i64, n: i32, enough: i32, complete: bool) -> Result<Count, BadColumn> {
+    let core = u8::try_from(core).map_err(|_| BadColumn::Core)?;
+    let day = (micros != NO_TIME).then(|| micros.div_euclid(MICROS_PER_DAY) as i32).ok_or(BadColumn::Day)?;
+    let samples = u32::try_from(n).map_err(|_| BadColumn::Samples)?;
+    Ok(Count { core, day, samples, full: n > enough, complete })
+}
+
 impl Aggregate for Folded {
     const SERVES: &str = "_harvest_history";
     type Arguments = (Option<i32>, Option<i64>, Option<i32>, i32, bool, Option<Vec<i32>>);
     type Result = Blob;
 
-    #[inline]
-    fn update(&mut self, (core, micros, n, enough, complete, unobserved): Self::Arguments) -> Result<()> {
-        for position in unobserved.into_iter().flatten().filter_map(|position| u8::try_from(position).ok()) {
-            self.history.unobserved.insert(position);
-        }
-        let core = core.and_then(|core| u8::try_from(core).ok()).ok_or(BadColumn::Core);
-        let n = n.filter(|n| *n >= 0).ok_or(BadColumn::Samples);
-        match (core, micros.ok_or(BadColumn::Day), n) {
-            (Ok(core), Ok(micros), Ok(n)) => self.history.add(Count {
-                core,
-                day: micros.div_euclid(MICROS_PER_DAY) as i32,
-                samples: n as u32,
-                full: n > enough,
-                complete,
-            }),
-            (Err(column), ..) | (_, Err(column), _) | (.., Err(column)) => {
-                self.bad_column = self.bad_column.max(Some(column))
+    /// Reads whole columns, as converting each row would cost more than folding it.
+    fn update(rows: GroupedRows<Self>) -> Result<()> {
+        let [core, micros, n, enough, complete, unobserved] = rows.columns else {
+            bail!("the arguments do not fit the signature")
+        };
+        let (core, micros, n) = (core.values_or(-1), micros.values_or(NO_TIME), n.values_or(-1));
+        let (enough, complete) = (enough.values_or(i32::MAX), complete.values_or(1_u8));
+        let has_unobserved = !unobserved.is_all_null();
+        rows.try_for_each_run(|folded, rows| {
+            for row in rows {
+                if has_unobserved && let Some(positions) = Vec::<i32>::read(unobserved, row)? {
+                    let positions = positions.into_iter().filter_map(|position| u8::try_from(position).ok());
+                    folded.history.unobserved = folded.history.unobserved.union(positions.collect());
+                }
+                match count(core[row], micros[row], n[row], enough[row], complete[row] != 0) {
+                    Ok(count) => folded.history.add(count),
+                    Err(column) => folded.bad_column = folded.bad_column.max(Some(column)),
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     fn combine(&mut self, other: &Self) -> Result<()> {

@@ -5,7 +5,7 @@ use harvest_kernels::statistics::regression::{self, CrossProducts, Regression};
 
 use super::Fit;
 use super::bootstrap::each_draw;
-use crate::ffi::{Aggregate, Context, Registry, Signature, sql_struct};
+use crate::ffi::{Aggregate, Context, GroupedRows, Registry, Signature, sql_struct};
 
 const SERVES: &str = "the regression";
 
@@ -38,8 +38,8 @@ impl Aggregate for CrossProducts {
     type Arguments = (Vec<f64>,);
     type Result = Vec<f64>;
 
-    fn update(&mut self, (values,): Self::Arguments) -> Result<()> {
-        self.add(&values)
+    fn update(rows: GroupedRows<Self>) -> Result<()> {
+        rows.try_for_each(|products, (values,)| products.add(&values))
     }
 
     fn combine(&mut self, other: &Self) -> Result<()> {

@@ -5,7 +5,7 @@ use harvest_kernels::correlation::Moments;
 use harvest_kernels::{MAX_CORES, marconi100};
 
 use super::readings::with_columns;
-use crate::ffi::{Aggregate, Literal, Registry, Signature, sql_struct};
+use crate::ffi::{Aggregate, GroupedRows, Literal, Registry, Signature, sql_struct};
 
 const NAME: &str = "harvest_reading_corr";
 
@@ -58,9 +58,11 @@ impl Aggregate for Socket {
     type Arguments = (Vec<f64>, u64);
     type Result = Option<Residuals>;
 
-    fn update(&mut self, (values, min_rows): Self::Arguments) -> Result<()> {
-        self.min_rows = min_rows;
-        self.moments_of(values.len()).map(|moments| moments.push(&values))
+    fn update(rows: GroupedRows<Self>) -> Result<()> {
+        rows.try_for_each(|socket, (values, min_rows)| {
+            socket.min_rows = min_rows;
+            socket.moments_of(values.len()).map(|moments| moments.push(&values))
+        })
     }
 
     fn combine(&mut self, other: &Self) -> Result<()> {
