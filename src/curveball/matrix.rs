@@ -149,12 +149,18 @@ impl Bits {
     /// The columns in which `row` has a one, ascending.
     #[inline(always)]
     pub fn ones(&self, row: usize) -> impl Iterator<Item = usize> {
-        self.row(row).iter().enumerate().flat_map(|(index, &(mut word))| {
-            std::iter::from_fn(move || {
-                let column = (word != 0).then(|| index * 64 + word.trailing_zeros() as usize);
-                word &= word.wrapping_sub(1);
-                column
-            })
-        })
+        ones(self.row(row).iter().copied())
     }
+}
+
+/// The places of the ones in consecutive words, ascending.
+#[inline(always)]
+pub fn ones(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    words.enumerate().flat_map(|(index, mut word)| {
+        std::iter::from_fn(move || {
+            let place = (word != 0).then(|| index * 64 + word.trailing_zeros() as usize);
+            word &= word.wrapping_sub(1);
+            place
+        })
+    })
 }

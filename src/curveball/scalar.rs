@@ -5,7 +5,7 @@ use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::chains::{Chains, MARGINS_CHANGED, OverlapVisitor, Watch, upcoming};
-use super::matrix::{Bits, Margins};
+use super::matrix::{Bits, Margins, ones};
 use super::random::{Stream, below};
 use super::schedule::Pair;
 use crate::simd::{InstructionSet, prefetch};
@@ -17,16 +17,16 @@ pub struct ScalarChain<'a> {
     rng: Xoshiro256PlusPlus,
     /// Which items of the pool go to the first row, one bit each.
     hand: Vec<u64>,
-    /// The transpose of `rows`, made for each measurement.
-    columns: Bits,
+    /// The transpose of `rows`, made for each measurement: for each band of 64 rows, a word an item.
+    bands: Vec<u64>,
 }
 
 impl<'a> ScalarChain<'a> {
     pub fn new(margins: &'a Margins, isa: InstructionSet) -> Self {
         let (rows, items) = (margins.row_sums.len(), margins.items.len());
-        let (columns, rows) = (Bits::zeros(items, rows), Bits::zeros(rows, items));
+        let (bands, rows) = (vec![0; rows.div_ceil(64) * items], Bits::zeros(rows, items));
         let hand = vec![0; rows.stride + 2];
-        Self { margins, isa, rows, rng: Stream::Backward.scalar(0), hand, columns }
+        Self { margins, isa, rows, rng: Stream::Backward.scalar(0), hand, bands }
     }
 
     #[inline(always)]
@@ -62,29 +62,35 @@ impl<'a> ScalarChain<'a> {
     #[inline(always)]
     fn visit_overlaps(&mut self, visit: &mut OverlapVisitor, watch: &mut Watch) -> Result<()> {
         let Margins { row_sums, column_sums, .. } = self.margins;
-        self.columns.words.fill(0);
-        for (row, &sum) in row_sums.iter().enumerate() {
-            ensure!(count_both(self.rows.row(row), self.rows.row(row)) == sum, MARGINS_CHANGED);
-            for column in self.rows.ones(row) {
-                self.columns.set(column, row);
-            }
-        }
-        // Either intersect two columns for each pair, or walk the rows that have the first of them.
         let items = column_sums.len();
-        let ones: usize = row_sums.iter().map(|&sum| sum as usize).sum();
-        let walk_cost = self.rows.stride + 4 * ones / row_sums.len().max(1);
-        let mut overlaps = vec![0; items];
+        self.bands.fill(0);
+        for (row, &sum) in row_sums.iter().enumerate() {
+            ensure!(count_ones(self.rows.row(row).iter().copied()) == sum, MARGINS_CHANGED);
+            let band = &mut self.bands[row / 64 * items..][..items];
+            self.rows.ones(row).for_each(|column| band[column] |= 1 << (row % 64));
+        }
+        // Either intersect a column with each later one, or walk the rows that have it.
+        let total: usize = row_sums.iter().map(|&sum| sum as usize).sum();
+        let walk_cost = self.rows.stride + 4 * total / row_sums.len().max(1);
+        let (mut wide, mut overlaps) = (vec![0; items], vec![0; items]);
         for (a, &sum) in column_sums.iter().enumerate() {
-            let column = self.columns.row(a);
-            ensure!(count_both(column, column) == sum, MARGINS_CHANGED);
-            let costs = (sum as usize * walk_cost, (items - a) * column.len());
+            let bands = self.bands.chunks_exact(items);
+            let column = bands.clone().map(|band| band[a]);
+            ensure!(count_ones(column.clone()) == sum, MARGINS_CHANGED);
+            let costs = (sum as usize * walk_cost, (items - a) * bands.len() / 2);
             if costs.0 < costs.1 {
                 overlaps.fill(0);
-                self.columns.ones(a).flat_map(|row| self.rows.ones(row)).for_each(|b| overlaps[b] += 1);
+                ones(column).flat_map(|row| self.rows.ones(row)).for_each(|b| overlaps[b] += 1);
             } else {
-                let later = self.columns.words.chunks_exact(column.len()).zip(&mut overlaps).skip(a + 1);
-                for (other, overlap) in later {
-                    *overlap = count_both(column, other);
+                // Counts as wide as the words need no shuffling between the lanes of a vector.
+                wide[a..].fill(0);
+                for band in bands {
+                    for (count, other) in wide[a..].iter_mut().zip(&band[a..]) {
+                        *count += u64::from((band[a] & other).count_ones());
+                    }
+                }
+                for (overlap, &count) in overlaps[a..].iter_mut().zip(&wide[a..]) {
+                    *overlap = count as u32;
                 }
             }
             visit(0, a, &overlaps[a + 1..]);
@@ -95,12 +101,8 @@ impl<'a> ScalarChain<'a> {
 }
 
 #[inline(always)]
-fn count_both(a: &[u64], b: &[u64]) -> u32 {
-    let mut count = 0;
-    for (a, b) in a.iter().zip(b) {
-        count += u64::from((a & b).count_ones());
-    }
-    count as u32
+fn count_ones(words: impl Iterator<Item = u64>) -> u32 {
+    words.map(u64::count_ones).sum()
 }
 
 /// Sets a uniform choice of `owed` among the first `pool` bits of `hand`.
