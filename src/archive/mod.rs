@@ -26,7 +26,7 @@
 //!             for row_group in 0..file.row_groups.len() {
 //!                 decoder.start(storage, file, row_group)?;
 //!                 while let Some(batch) = decoder.next_batch()? {
-//!                     days.extend(batch.times.iter().map(|&time| file.unit.day(time)));
+//!                     days.extend(batch.times.iter().map(|time| file.unit.day(time)));
 //!                 }
 //!             }
 //!         }
@@ -63,6 +63,7 @@ mod pass;
 pub(crate) mod rows;
 mod scan;
 mod sensor_file;
+mod stride;
 pub mod tar;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -77,6 +78,7 @@ pub use listing::{Month, MonthCopy, list};
 pub use nodes::{Node, NodeType, Nodes};
 pub use pages::Run;
 pub use pass::{Decoders, Group, Pass, Sink, groups};
-pub use rows::{Batch, Decoder, NodeIds, Reading, Values};
+pub use rows::{Batch, Decoder, NodeIds, Reading, Times, Values};
 pub use scan::{MonthTask, Next, Rows, Scan, Step, Turn, lock};
 pub use sensor_file::{RowGroup, SensorFile};
+pub use stride::Stride;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use parquet::basic::{Compression, Encoding};
+use parquet::basic::{Compression, Encoding, ZstdLevel};
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, FloatType, Int32Type, Int64Type};
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterVersion};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
@@ -54,12 +54,43 @@ pub fn rows() -> impl Strategy<Value = Vec<Row>> {
     })
 }
 
+/// Many nodes that sample at the same times around a midnight, with gaps, repeats and at times a NULL.
+pub fn fleet_rows() -> impl Strategy<Value = Vec<Row>> {
+    let runs = prop::collection::vec((0..50, -500_i64..-300, 0_i64..400, -500_i64..400), 60..80);
+    let null = prop::option::weighted(0.3, 0_i64..400);
+    (select(vec![20_000, 7_001, 3_600_000]), runs, null).prop_map(|(step, runs, null)| {
+        let rows = runs.into_iter().flat_map(|(node, start, end, gap)| {
+            (start..end).filter(move |&slot| slot != gap).map(move |slot| Row {
+                node,
+                millis: FIRST_DAY * DAY_MS + slot * step,
+                value: (null != Some(slot)).then_some(40 + (slot % 9) as i32),
+            })
+        });
+        rows.collect()
+    })
+}
+
+/// Layouts whose times are read as strides, if they are a fleet's.
+pub fn strided_layout() -> impl Strategy<Value = Layout> {
+    (layout(), select(vec![20_000, 100_000])).prop_map(|(layout, page_rows)| Layout {
+        version: WriterVersion::PARQUET_2_0,
+        codec: Compression::ZSTD(ZstdLevel::try_new(9).unwrap()),
+        plain_times: true,
+        time_encoding: Encoding::PLAIN,
+        page_rows,
+        group_rows: 100_000,
+        ..layout
+    })
+}
+
 #[derive(Clone, Debug)]
 pub struct Layout {
     version: WriterVersion,
     codec: Compression,
     /// The dictionary's byte limit, past which a writer falls back on the plain encoding.
     dictionary: Option<usize>,
+    /// Keeps the timestamps out of the dictionary, as ExaData does.
+    plain_times: bool,
     time_encoding: Encoding,
     statistics: bool,
     page_rows: usize,
@@ -76,6 +107,7 @@ prop_compose! {
         codec in select(vec![Compression::UNCOMPRESSED, Compression::SNAPPY, Compression::ZSTD(Default::default()), Compression::LZ4_RAW]),
         dictionary in prop::option::weighted(0.8, select(vec![16, 400, 1 << 20])),
         time_encoding in select(vec![Encoding::PLAIN, Encoding::PLAIN, Encoding::DELTA_BINARY_PACKED]),
+        plain_times: bool,
         statistics: bool,
         page_rows in select(vec![7, 300, 100_000]),
         group_rows in select(vec![50, 700, 100_000]),
@@ -83,7 +115,7 @@ prop_compose! {
         text_nodes: bool,
         float_values: bool,
     ) -> Layout {
-        Layout { version, codec, dictionary, time_encoding, statistics, page_rows, group_rows, ticks_per_milli, text_nodes, float_values }
+        Layout { version, codec, dictionary, plain_times, time_encoding, statistics, page_rows, group_rows, ticks_per_milli, text_nodes, float_values }
     }
 }
 
@@ -94,6 +126,7 @@ impl Layout {
             version: WriterVersion::PARQUET_2_0,
             codec: Compression::UNCOMPRESSED,
             dictionary: Some(1 << 20),
+            plain_times: false,
             time_encoding: Encoding::PLAIN,
             statistics: true,
             page_rows: 1 << 20,
@@ -116,6 +149,7 @@ impl Layout {
             .set_compression(self.codec)
             .set_dictionary_enabled(self.dictionary.is_some())
             .set_dictionary_page_size_limit(self.dictionary.unwrap_or(1))
+            .set_column_dictionary_enabled("timestamp".into(), self.dictionary.is_some() && !self.plain_times)
             .set_column_encoding("timestamp".into(), self.time_encoding)
             .set_statistics_enabled(if self.statistics {
                 EnabledStatistics::Chunk

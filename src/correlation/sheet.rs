@@ -1,11 +1,10 @@
 //! Takes one sensor's rows and keeps, by node, those within a window.
 
 use std::collections::BTreeSet;
-use std::convert::Infallible;
 
 use super::sampling::Window;
 use super::series::{Reading, Series};
-use crate::archive::{Batch, NANOS_PER_DAY, Result, SensorFile, Sink, Values};
+use crate::archive::{Batch, NANOS_PER_DAY, Result, SensorFile, Sink, Stride, Times, Values};
 use crate::simd::InstructionSet;
 
 pub struct Sheet {
@@ -27,13 +26,36 @@ impl Sheet {
     }
 
     fn add_batch<T: Reading>(&mut self, batch: &Batch, values: &[T], unit: i64) {
-        let Ok(()) = batch.nodes.try_for_each_run(|node, rows| {
-            self.isa.run(
-                #[inline(always)]
-                || self.add_run(node as usize, &batch.times[rows.clone()], &values[rows.clone()], unit),
-            );
-            Ok::<_, Infallible>(())
-        });
+        match batch.times {
+            Times::Strides(strides) => batch.nodes.for_each_stride(strides, |node, rows, stride| {
+                self.isa.run(
+                    #[inline(always)]
+                    || self.add_stride(node as usize, stride, &values[rows], unit),
+                )
+            }),
+            Times::Each(times) => batch.nodes.for_each_run(|node, rows| {
+                self.isa.run(
+                    #[inline(always)]
+                    || self.add_run(node as usize, &times[rows.clone()], &values[rows.clone()], unit),
+                )
+            }),
+        }
+    }
+
+    #[inline(always)]
+    fn add_stride<T: Reading>(&mut self, node: usize, stride: Stride, values: &[T], unit: i64) {
+        self.see(stride.first, stride.last());
+        let on_cadence = stride.step.checked_mul(unit) == Some(self.window.sampling.cadence);
+        let length = if on_cadence { stride.rows } else { 1 };
+        for (first, values) in stride.times().zip(values.chunks(length)) {
+            self.add_stretch(node, first.saturating_mul(unit), values);
+        }
+    }
+
+    #[inline(always)]
+    fn see(&mut self, first: i64, last: i64) {
+        let (least, most) = self.seen.unwrap_or((first, first));
+        self.seen = Some((least.min(first), most.max(first).max(last)));
     }
 
     /// `unit` is the nanoseconds in one of `times`.
@@ -49,8 +71,7 @@ impl Sheet {
             } else {
                 1
             };
-            let (least, most) = self.seen.unwrap_or((first, first));
-            self.seen = Some((least.min(first), most.max(first).max(times[length - 1])));
+            self.see(first, times[length - 1]);
             self.add_stretch(node, first.saturating_mul(unit), &values[..length]);
             (times, values) = (&times[length..], &values[length..]);
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::sampling::{Sampling, Window};
 use super::series::Sample;
-use crate::archive::{Batch, Group, MonthFiles, NANOS_PER_DAY, Result, SensorFile, Sink, month_start};
+use crate::archive::{Batch, Group, MonthFiles, NANOS_PER_DAY, Result, SensorFile, Sink, Times, month_start};
 
 /// What a tile should take. At half as much again, the month starts over with shorter windows.
 pub const TILE_BYTES: usize = 224 << 20;
@@ -52,19 +52,27 @@ impl Survey {
         let spans = self.hours.into_values().map(|(first, last)| (first * unit, last * unit)).collect();
         Extent { sensor, group, spans, surveyed: true }
     }
+
+    fn add(&mut self, mut times: &[i64], hour: i64) {
+        while let Some(&time) = times.first() {
+            let start = time.saturating_sub(time.rem_euclid(hour));
+            let (first, last) = self.hours.entry(start).or_insert((time, time));
+            while let [time, later @ ..] = times
+                && time.wrapping_sub(start).cast_unsigned() < hour.cast_unsigned()
+            {
+                (*first, *last, times) = (*time.min(first), *time.max(last), later);
+            }
+        }
+    }
 }
 
 impl Sink for Survey {
     fn batch(&mut self, file: &SensorFile, batch: &Batch) {
-        let (length, mut rest) = (HOUR / file.unit.nanos(), batch.times);
-        while let Some(&time) = rest.first() {
-            let start = time.saturating_sub(time.rem_euclid(length));
-            let (first, last) = self.hours.entry(start).or_insert((time, time));
-            while let [time, later @ ..] = rest
-                && time.wrapping_sub(start).cast_unsigned() < length.cast_unsigned()
-            {
-                (*first, *last, rest) = (*time.min(first), *time.max(last), later);
-            }
+        let hour = HOUR / file.unit.nanos();
+        match batch.times {
+            Times::Each(times) => self.add(times, hour),
+            Times::Strides(strides) => (strides.iter().flat_map(|stride| stride.split(hour)))
+                .for_each(|same_hour| self.add(&[same_hour.first, same_hour.last()], hour)),
         }
     }
 

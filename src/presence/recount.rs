@@ -62,15 +62,12 @@ impl Recount {
             self.seen
                 .extend(self.days.iter().map(|span| ((span.node, span.day), Seen::new(span, self.step))));
         }
-        let Ok(()) = batch.nodes.try_for_each_run(|node, rows| {
-            for &time in &batch.times[rows] {
-                let time = time.saturating_mul(unit.nanos());
-                if let Some(seen) = self.seen.get_mut(&(node, TimeUnit::Nanos.day(time))) {
-                    seen.insert(time);
-                }
+        for (node, time) in batch.nodes.iter().zip(batch.times.iter()) {
+            let time = time.saturating_mul(unit.nanos());
+            if let Some(seen) = self.seen.get_mut(&(node, TimeUnit::Nanos.day(time))) {
+                seen.insert(time);
             }
-            Ok::<_, std::convert::Infallible>(())
-        });
+        }
     }
 
     /// The distinct samples of each node and day.

@@ -1,10 +1,8 @@
 //! The first pass: from rows to spans.
 
-use std::convert::Infallible;
-
 use rustc_hash::FxHashMap;
 
-use crate::archive::{Batch, NodeIds, TimeUnit};
+use crate::archive::{Batch, NodeIds, Stride, TimeUnit, Times};
 use crate::simd::InstructionSet;
 
 /// Runs shorter than this are cheaper to take row by row.
@@ -90,15 +88,15 @@ impl Tally {
     }
 
     pub fn add(&mut self, batch: &Batch, unit: TimeUnit) {
-        match batch.nodes {
-            NodeIds::Each(nodes) => {
-                nodes.iter().zip(batch.times).for_each(|(&node, &time)| self.add_row(node, time, unit))
+        match (batch.nodes, batch.times) {
+            (nodes, Times::Strides(strides)) => {
+                nodes.for_each_stride(strides, |node, _, stride| self.add_stride(node, stride, unit))
             }
-            runs @ NodeIds::Runs(_) => {
-                let Ok(()) = runs.try_for_each_run(|node, rows| {
-                    self.add_run(node, &batch.times[rows], unit);
-                    Ok::<_, Infallible>(())
-                });
+            (NodeIds::Each(nodes), Times::Each(times)) => {
+                nodes.iter().zip(times).for_each(|(&node, &time)| self.add_row(node, time, unit))
+            }
+            (runs, Times::Each(times)) => {
+                runs.for_each_run(|node, rows| self.add_run(node, &times[rows], unit))
             }
         }
     }
@@ -113,6 +111,15 @@ impl Tally {
 
     pub fn into_spans(self) -> impl Iterator<Item = Span> {
         self.separate.into_iter().chain(self.joined.into_values())
+    }
+
+    fn add_stride(&mut self, node: u32, stride: Stride, unit: TimeUnit) {
+        for same_day in stride.split(unit.ticks_per_day()) {
+            self.add_row(node, same_day.first, unit);
+            let open = &mut self.open[node as usize];
+            open.last = same_day.last();
+            open.rows += same_day.rows as u64 - 1;
+        }
     }
 
     fn add_run(&mut self, node: u32, mut times: &[i64], unit: TimeUnit) {

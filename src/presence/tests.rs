@@ -84,6 +84,16 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(testing::config(30))]
+
+    #[test]
+    fn strides_count_as_their_rows_do(rows in testing::fleet_rows(), layout in testing::strided_layout()) {
+        let (storage, expected) = archive(&[("22-08", 0, rows, layout)]);
+        prop_assert_eq!(count(&storage, 1, 2).unwrap(), expected);
+    }
+}
+
 #[test]
 fn a_repeat_is_seen_wherever_it_falls_in_a_run() {
     for at in [1, 15, 16, 63, 99] {

@@ -119,6 +119,25 @@ def test_layout_threads_and_instructions_change_no_bit(con, request, tmp_path, k
     assert all(result == results[0] for result in results)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "options"),
+    [
+        ("decimate := 1", {}),
+        ("cadence := '1 minute', decimate := 2", {"cadence": 60, "decimate": 2}),
+        ("grid := INTERVAL 50 SECOND", {"grid": 50}),
+    ],
+)
+@pytest.mark.parametrize("statistics", [True, False])
+def test_a_fleet_on_one_grid_is_read_as_strides_alike(con, tmp_path, arguments, options, statistics):
+    fleet = simulate(days=0.2, nodes=range(40), dropout=0.001).query("socket == 0")
+    layout = {"compression": "zstd", "compression_level": 9, "data_page_version": "2.0"}
+    write(fleet, tmp_path, use_dictionary=["node"], write_statistics=statistics, **layout)
+    for file in tmp_path.rglob("*.parquet"):
+        times = pq.read_metadata(file).row_group(0).column(0)
+        assert times.total_uncompressed_size > 16 * times.total_compressed_size, "too little for strides"
+    assert correlate(con, tmp_path, f"sockets := 1, cores := 5, {arguments}") == direct(fleet, **options)
+
+
 def test_values_and_times_that_fit_no_byte(con, samples, tmp_path):
     odd = samples.copy()
     odd.loc[odd.index % 5001 == 0, "value"] = -128

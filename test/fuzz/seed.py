@@ -37,6 +37,16 @@ def parquet_seeds() -> list[bytes]:
     return seeds
 
 
+def stride_seeds() -> list[bytes]:
+    """A row count, and then the frame of that many timestamps: runs of one grid, each with a gap."""
+    seeds = []
+    for nodes, slots, level in itertools.product([40, 150], [60, 300], [1, 9, 19]):
+        kept = [slot for node in range(nodes) for slot in range(slots) if slot != node * 37 % (5 * slots)]
+        page = b"".join((1_660_175_000_000 + 20_000 * slot).to_bytes(8, "little") for slot in kept)
+        seeds.append(len(kept).to_bytes(2, "little") + pa.Codec("zstd", level).compress(page, asbytes=True))
+    return seeds
+
+
 def tar_seed(layout: int) -> bytes:
     sink = io.BytesIO()
     with tarfile.open(fileobj=sink, mode="w", format=layout) as tar:
@@ -51,7 +61,7 @@ def tar_seed(layout: int) -> bytes:
 
 def main() -> None:
     tars = [tar_seed(layout) for layout in (tarfile.GNU_FORMAT, tarfile.PAX_FORMAT, tarfile.USTAR_FORMAT)]
-    for target, seeds in {"pages": parquet_seeds(), "tar": tars}.items():
+    for target, seeds in {"pages": parquet_seeds(), "strides": stride_seeds(), "tar": tars}.items():
         (CORPUS / target).mkdir(parents=True, exist_ok=True)
         for index, seed in enumerate(seeds):
             (CORPUS / target / f"seed_{index}").write_bytes(seed)

@@ -1,14 +1,16 @@
 //! Parquet below the footer: column chunks, page headers and run-length codes.
 //!
 //! The `parquet` crate allocates a buffer for every page and a decompressor for every chunk, and
-//! expands runs to rows. This module reads the common pages without any of that, and leaves the
-//! rest to the crate.
+//! expands runs and regular times to rows. This module reads the common pages without any of that,
+//! and leaves the rest to the crate.
 
 mod chunk;
 mod delta;
 mod header;
 mod hybrid;
 mod reader;
+mod recipe;
+mod strides;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +18,7 @@ pub use chunk::{Chunk, RawPages};
 pub use header::{PageHeader, PageKind};
 pub use hybrid::{Hybrid, Run};
 pub use reader::{Body, PageReader};
+pub use strides::StrideReader;
 
 use super::Problem;
 

@@ -2,7 +2,7 @@
 
 use parquet::basic::CompressionCodec;
 
-use super::{Chunk, Hybrid, PageHeader, PageKind, RawPages, corrupt};
+use super::{Chunk, Hybrid, PageHeader, PageKind, RawPages, StrideReader, corrupt};
 use crate::archive::Problem;
 use crate::storage::ReadAt;
 
@@ -24,6 +24,10 @@ pub enum Body {
         rows: usize,
         codes: Hybrid,
     },
+    /// Plain 64-bit values, which are in [`PageReader::strides`] instead.
+    Strides {
+        rows: usize,
+    },
     /// Anything else, which is for the `parquet` crate to read.
     Unusual,
     End,
@@ -39,9 +43,20 @@ pub struct PageReader {
     values_start: usize,
     dictionary: Vec<u8>,
     dictionary_entries: Option<usize>,
+    /// Only for a caller that takes strides.
+    strides: Option<Box<StrideReader>>,
 }
 
 impl PageReader {
+    /// A reader that gives [`Body::Strides`] where it can.
+    pub fn seeking_strides() -> Self {
+        Self { strides: Some(Box::default()), ..Self::default() }
+    }
+
+    pub fn strides(&self) -> Option<&StrideReader> {
+        self.strides.as_deref()
+    }
+
     pub fn start(&mut self, chunk: &Chunk, nullable: bool) {
         self.raw.start(chunk.bytes.clone(), READ_AHEAD);
         self.codec.kind = Some(chunk.codec);
@@ -79,31 +94,38 @@ impl PageReader {
                     self.dictionary_entries = Some(header.values);
                 }
                 _ if header.values == 0 => self.raw.skip(&header),
-                _ if self.read_data(file, &header)? => return self.body(&header),
-                _ => return Ok(Body::Unusual),
+                _ => return self.read_data(file, &header),
             }
         }
         Ok(Body::End)
     }
 
     /// Decompresses a data page, unless it has NULLs.
-    fn read_data(&mut self, file: &dyn ReadAt, header: &PageHeader) -> Result<bool, Problem> {
+    fn read_data(&mut self, file: &dyn ReadAt, header: &PageHeader) -> Result<Body, Problem> {
         let stored = self.raw.body(file, header)?;
         let all_defined = |levels| Hybrid::new(1)?.all_equal(levels, header.values, 1);
         match header.kind {
             PageKind::DataV2 { nulls: 0, level_bytes, compressed } => {
                 let (levels, values) = stored.split_at(level_bytes);
-                if compressed {
-                    self.codec.expand(values, header.expanded_bytes - level_bytes, &mut self.page)?;
-                } else {
+                let (size, rows) = (header.expanded_bytes - level_bytes, header.values);
+                if self.nullable && !all_defined(levels)? {
+                    return Ok(Body::Unusual);
+                } else if !compressed {
                     values.clone_into(&mut self.page);
+                } else if let Some(strides) = &mut self.strides
+                    && (self.codec.kind, header.encoding) == (Some(CompressionCodec::ZSTD), PLAIN)
+                    && rows.checked_mul(size_of::<i64>()) == Some(size)
+                    && strides.read(values, rows, &mut self.codec.zstd)
+                {
+                    return Ok(Body::Strides { rows });
+                } else {
+                    self.codec.expand(values, size, &mut self.page)?;
                 }
-                Ok(!self.nullable || all_defined(levels)?)
             }
             PageKind::DataV1 { level_encoding } if level_encoding == RLE || !self.nullable => {
                 self.codec.expand(stored, header.expanded_bytes, &mut self.page)?;
                 if !self.nullable {
-                    return Ok(true);
+                    return self.body(header);
                 }
                 let levels = self
                     .page
@@ -111,10 +133,13 @@ impl PageReader {
                     .and_then(|(length, rest)| rest.get(..u32::from_le_bytes(*length) as usize));
                 let levels = levels.ok_or_else(|| corrupt("levels longer than itself"))?;
                 self.values_start = size_of::<u32>() + levels.len();
-                all_defined(levels)
+                if !all_defined(levels)? {
+                    return Ok(Body::Unusual);
+                }
             }
-            _ => Ok(false),
+            _ => return Ok(Body::Unusual),
         }
+        self.body(header)
     }
 
     fn body(&mut self, header: &PageHeader) -> Result<Body, Problem> {

@@ -8,7 +8,7 @@ use parquet::schema::types::ColumnDescPtr;
 use super::library::{self, Cells, LibraryColumn, too_few_rows, unexpected_type};
 use super::{Decoder, Levels};
 use crate::archive::pages::{Body, Chunk, Hybrid, PageReader};
-use crate::archive::{Problem, Slice};
+use crate::archive::{Problem, Slice, Stride};
 
 #[derive(Default)]
 pub struct Column {
@@ -20,6 +20,8 @@ pub struct Column {
     pages: PageReader,
     /// The position in the current page, if that is dictionary-coded.
     codes: Option<Hybrid>,
+    /// Whether the current page was read as strides.
+    is_strided: bool,
     page_rows: usize,
     page_rows_read: usize,
     /// The rows of the pages before the current one.
@@ -42,6 +44,11 @@ impl Column {
     /// A column whose caller uses [`read_coded`](Self::read_coded) whenever it [`is_coded`](Self::is_coded).
     pub fn keeping_codes() -> Self {
         Self { keeps_codes: true, ..Self::default() }
+    }
+
+    /// A column whose caller uses [`read_strides`](Self::read_strides) wherever that has them.
+    pub fn seeking_strides() -> Self {
+        Self { pages: PageReader::seeking_strides(), ..Self::default() }
     }
 
     pub fn start(&mut self, chunk: &Chunk, column: &ColumnDescPtr) {
@@ -69,7 +76,7 @@ impl Column {
     fn turn_page(&mut self, file: &Slice) -> Result<(), Problem> {
         let (chunk, column) = self.source.as_ref().ok_or_else(too_few_rows)?;
         self.earlier_rows += self.page_rows;
-        (self.page_rows, self.page_rows_read, self.codes) = (0, 0, None);
+        (self.page_rows, self.page_rows_read, self.codes, self.is_strided) = (0, 0, None, false);
         let width = match column.physical_type() {
             Type::INT32 | Type::FLOAT => Some(4),
             Type::INT64 | Type::DOUBLE => Some(8),
@@ -80,6 +87,7 @@ impl Column {
         match (if fast { self.pages.next_page(file)? } else { Body::Unusual }, width) {
             (Body::End, _) => return Err(too_few_rows()),
             (Body::Coded { rows, codes }, _) => (self.page_rows, self.codes) = (rows, Some(codes)),
+            (Body::Strides { rows }, _) => (self.page_rows, self.is_strided) = (rows, true),
             (Body::Plain { rows }, Some(width)) if rows <= self.pages.values().len() / width => {
                 self.page_rows = rows
             }
@@ -109,6 +117,14 @@ impl Column {
         self.page_rows_read += rows;
         let has_runs = bytes.len() * ROWS_PER_BYTE <= self.page_rows;
         Some(Coded { codes, bytes, dictionary: self.pages.dictionary(), has_runs })
+    }
+
+    /// Replaces `strides` with those of the next `rows`, if the page was read that way.
+    pub fn read_strides<'a>(&mut self, rows: usize, strides: &'a mut Vec<Stride>) -> Option<&'a [Stride]> {
+        let page = self.pages.strides().filter(|_| self.is_strided)?;
+        page.slice(self.page_rows_read..self.page_rows_read + rows, strides);
+        self.page_rows_read += rows;
+        Some(strides)
     }
 
     /// The next `rows`, which are at most what [`ready`](Self::ready) gave.

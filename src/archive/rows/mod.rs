@@ -1,5 +1,6 @@
 //! Turns a sensor's row groups into batches of samples.
 
+mod batch;
 pub(crate) mod column;
 pub(crate) mod library;
 mod names;
@@ -7,16 +8,16 @@ pub(crate) mod numbers;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use parquet::basic::Type;
 
+pub use self::batch::{Batch, NodeIds, Times, Values};
 use self::column::Column;
 use self::names::Names;
 use self::numbers::Numbers;
 use super::sensor_file::Columns;
-use super::{Nodes, Problem, Result, Run, SensorFile, Slice};
+use super::{Nodes, Problem, Result, SensorFile, Slice, Stride};
 use crate::storage::{ReadAt, Storage};
 
 /// Whether a scan wants the values, or only to know which rows are samples.
@@ -25,53 +26,6 @@ pub enum Reading {
     Values,
     /// Leaves the value column unread where the footer shows integers without NULLs.
     Presence,
-}
-
-/// Consecutive samples of a row group, in the file's order. Rows whose value is NULL or NaN have
-/// been left out, so a batch may be empty; repeated samples have not.
-#[derive(Clone, Copy, Debug)]
-pub struct Batch<'a> {
-    /// In the file's [`unit`](SensorFile::unit), and not yet [checked](SensorFile::check_times).
-    pub times: &'a [i64],
-    pub values: Values<'a>,
-    pub nodes: NodeIds<'a>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Values<'a> {
-    /// Only under [`Reading::Presence`].
-    Unread,
-    /// A column whose type fits an `i32`.
-    Integers(&'a [i32]),
-    /// Any other column: wider integers, floats, decimals or numbers written as text.
-    Floats(&'a [f64]),
-}
-
-/// The rows' nodes, as ids of the decoder's [`Nodes`].
-#[derive(Clone, Copy, Debug)]
-pub enum NodeIds<'a> {
-    /// Where the file stores long runs. A run may go on in the next batch.
-    Runs(&'a [Run]),
-    Each(&'a [u32]),
-}
-
-impl NodeIds<'_> {
-    /// Calls `visit` with each node and the rows of the batch over which it repeats.
-    #[inline]
-    pub fn try_for_each_run<E>(
-        self,
-        mut visit: impl FnMut(u32, Range<usize>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let mut end = 0;
-        let mut next = |id, rows| {
-            end += rows;
-            visit(id, end - rows..end)
-        };
-        match self {
-            Self::Runs(runs) => runs.iter().try_for_each(|run| next(run.id, run.rows as usize)),
-            Self::Each(ids) => ids.chunk_by(|a, b| a == b).try_for_each(|run| next(run[0], run.len())),
-        }
-    }
 }
 
 /// Decodes row groups one at a time. It keeps its buffers, its decompressors and the last file it
@@ -92,7 +46,7 @@ impl Decoder {
             nulls_left: 0,
             reads_values: true,
             columns: Columns {
-                time: Column::default(),
+                time: Column::seeking_strides(),
                 value: Column::default(),
                 node: Column::keeping_codes(),
             },
@@ -100,6 +54,7 @@ impl Decoder {
             numbers: Numbers::default(),
             samples: Samples::default(),
             times: Vec::new(),
+            strides: Vec::new(),
         };
         Self { reading, open: None, cursor }
     }
@@ -160,6 +115,7 @@ struct Cursor {
     numbers: Numbers,
     samples: Samples,
     times: Vec<i64>,
+    strides: Vec<Stride>,
 }
 
 impl Cursor {
@@ -171,8 +127,13 @@ impl Cursor {
         }
         self.rows_left -= rows as u64;
 
-        let (cells, time_levels) = time.read(rows)?;
-        let times = numbers::times(cells, &mut self.times)?;
+        let (times, time_levels) = match time.read_strides(rows, &mut self.strides) {
+            Some(strides) => (Times::Strides(strides), None),
+            None => {
+                let (cells, levels) = time.read(rows)?;
+                (Times::Each(numbers::times(cells, &mut self.times)?), levels)
+            }
+        };
         let (nodes, node_levels) = self.names.read(node, rows, &file.columns.node)?;
         let (values, value_levels) = if self.reads_values {
             let (cells, levels) = value.read(rows)?;
@@ -216,12 +177,7 @@ impl Samples {
         self.integers.clear();
         self.floats.clear();
         self.nodes.clear();
-        let (runs, each) = match batch.nodes {
-            NodeIds::Runs(runs) => (runs, &[][..]),
-            NodeIds::Each(each) => (&[][..], each),
-        };
-        let runs = runs.iter().flat_map(|run| std::iter::repeat_n(run.id, run.rows as usize));
-        let (mut nodes, mut times, mut values) = (runs.chain(each.iter().copied()), batch.times.iter(), 0..);
+        let (mut nodes, mut times, mut values) = (batch.nodes.iter(), batch.times.iter(), 0..);
         for row in 0..rows {
             let defined = |levels: Levels| levels.is_none_or(|levels| levels[row] != 0);
             let time = defined(levels.time).then(|| times.next()).flatten();
@@ -235,7 +191,7 @@ impl Samples {
             }
             let unplaced =
                 |column| Problem::Content(format!("has a value whose {column} is NULL; remove such rows"));
-            self.times.push(*time.ok_or_else(|| unplaced("timestamp"))?);
+            self.times.push(time.ok_or_else(|| unplaced("timestamp"))?);
             self.nodes.push(node.ok_or_else(|| unplaced("node"))?);
         }
         let values = match batch.values {
@@ -243,6 +199,6 @@ impl Samples {
             Values::Integers(_) => Values::Integers(&self.integers),
             Values::Floats(_) => Values::Floats(&self.floats),
         };
-        Ok(Batch { times: &self.times, values, nodes: NodeIds::Each(&self.nodes) })
+        Ok(Batch { times: Times::Each(&self.times), values, nodes: NodeIds::Each(&self.nodes) })
     }
 }

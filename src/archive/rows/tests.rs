@@ -18,8 +18,8 @@ fn decode(bytes: &[u8], general: bool, ticks_per_milli: i64) -> Result<Vec<Row>>
     for group in 0..file.row_groups.len() {
         decoder.start(&storage, &file, group)?;
         while let Some(batch) = decoder.next_batch()? {
-            let names = nodes.to_vec();
-            batch.nodes.try_for_each_run(|id, run| {
+            let (names, times) = (nodes.to_vec(), Vec::from_iter(batch.times.iter()));
+            batch.nodes.for_each_run(|id, run| {
                 let Node::Integer(node) = names[id as usize] else { unreachable!() };
                 rows.extend(run.map(|row| {
                     let value = match batch.values {
@@ -27,10 +27,9 @@ fn decode(bytes: &[u8], general: bool, ticks_per_milli: i64) -> Result<Vec<Row>>
                         Values::Floats(values) => Some(values[row] as i32),
                         Values::Unread => None,
                     };
-                    Row { node, millis: batch.times[row] / ticks_per_milli, value }
+                    Row { node, millis: times[row] / ticks_per_milli, value }
                 }));
-                Result::<()>::Ok(())
-            })?;
+            });
         }
     }
     Ok(rows)
@@ -45,6 +44,17 @@ proptest! {
         let samples: Vec<_> = rows.into_iter().filter(|row| row.value.is_some()).collect();
         prop_assert_eq!(&decode(&bytes, false, layout.ticks_per_milli).unwrap(), &samples);
         prop_assert_eq!(&decode(&bytes, true, layout.ticks_per_milli).unwrap(), &samples);
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::config(30))]
+
+    #[test]
+    fn strides_give_back_the_samples_written(rows in testing::fleet_rows(), layout in testing::strided_layout()) {
+        let bytes = layout.write(&rows);
+        let samples: Vec<_> = rows.into_iter().filter(|row| row.value.is_some()).collect();
+        prop_assert!(decode(&bytes, false, layout.ticks_per_milli).unwrap() == samples);
     }
 }
 

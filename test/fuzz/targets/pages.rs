@@ -60,10 +60,8 @@ fn decode(
                 Values::Floats(values) => values[row].to_bits(),
                 Values::Unread => unreachable!(),
             };
-            batch.nodes.try_for_each_run(|node, run| {
-                rows.extend(run.map(|row| (node, batch.times[row], value(row))));
-                archive::Result::<()>::Ok(())
-            })?;
+            let keys = batch.nodes.iter().zip(batch.times.iter());
+            rows.extend(keys.enumerate().map(|(row, (node, time))| (node, time, value(row))));
         }
     }
     let nodes = nodes.to_vec();

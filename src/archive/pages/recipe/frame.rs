@@ -1,0 +1,101 @@
+//! The headers of a frame, of its blocks and of their literals.
+
+use zstd::zstd_safe::{MAGICNUMBER, get_frame_content_size};
+
+/// The most that a block holds or expands to.
+pub const BLOCK_BYTES: usize = 128 << 10;
+/// The window descriptors for one block's worth, and for the 128 MiB that any decoder accepts.
+const BLOCK_WINDOW: u8 = 7 << 3;
+const WIDEST_WINDOW: u8 = 17 << 3;
+
+const RAW: usize = 0;
+const REPEATED: usize = 1;
+const COMPRESSED: usize = 2;
+
+/// Takes a little-endian number of `length` bytes off the front of `bytes`.
+fn take_number(bytes: &mut &[u8], length: usize) -> Option<u64> {
+    Some(bytes.split_off(..length)?.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+}
+
+/// What follows the header of a frame of `size` bytes. Only the bytes themselves can be held to a
+/// checksum, so a frame with one is left alone, as is one with a dictionary.
+pub fn blocks(frame: &[u8], size: usize) -> Option<&[u8]> {
+    let mut rest = frame.strip_prefix(&MAGICNUMBER.to_le_bytes())?;
+    let descriptor = *rest.split_off_first()?;
+    let has_window = descriptor & 0x20 == 0;
+    let window = if has_window { *rest.split_off_first()? } else { BLOCK_WINDOW };
+    rest.split_off(..[usize::from(!has_window), 2, 4, 8][usize::from(descriptor >> 6)])?;
+    let usual = descriptor & 0x1f == 0 && (BLOCK_WINDOW..=WIDEST_WINDOW).contains(&window);
+    let claimed = get_frame_content_size(frame).ok()?;
+    (usual && frame.len() <= size && claimed.is_none_or(|claimed| claimed == size as u64)).then_some(rest)
+}
+
+pub struct Block<'a> {
+    pub is_last: bool,
+    /// How many literals it has.
+    pub literals: usize,
+    /// The section that follows them in a compressed block.
+    pub sequences: Option<&'a [u8]>,
+    kind: usize,
+    stored_literals: &'a [u8],
+}
+
+impl<'a> Block<'a> {
+    pub fn take(bytes: &mut &'a [u8]) -> Option<Self> {
+        let header = take_number(bytes, 3)? as usize;
+        let (is_last, kind, size) = (header & 1 == 1, header >> 1 & 3, header >> 3);
+        let body = bytes.split_off(..if kind == REPEATED { 1 } else { size })?;
+        match kind {
+            _ if size > BLOCK_BYTES => None,
+            RAW | REPEATED => {
+                Some(Self { is_last, literals: size, sequences: None, kind, stored_literals: body })
+            }
+            COMPRESSED => {
+                let mut sequences = body;
+                let literals = skip_literals(&mut sequences)?;
+                let stored_literals = &body[..size - sequences.len()];
+                Some(Self { is_last, literals, sequences: Some(sequences), kind, stored_literals })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Takes the literals section off the front of a block, and gives the number of literals.
+fn skip_literals(block: &mut &[u8]) -> Option<usize> {
+    let (kind, format) = (usize::from(block.first()? & 3), usize::from(block.first()? >> 2 & 3));
+    let (literals, stored) = if kind <= REPEATED {
+        let literals = take_number(block, [1, 2, 1, 3][format])? >> (3 + format % 2);
+        (literals, if kind == RAW { literals } else { 1 })
+    } else {
+        let (length, bits) = [(3, 10), (3, 10), (4, 14), (5, 18)][format];
+        let sizes = take_number(block, length)? >> 4;
+        (sizes % (1 << bits), sizes >> bits)
+    };
+    block.split_off(..stored as usize)?;
+    Some(literals as usize)
+}
+
+/// A frame with the sequences taken out, which libzstd therefore expands to the literals alone.
+#[derive(Default)]
+pub struct LiteralFrame(Vec<u8>);
+
+impl LiteralFrame {
+    pub fn start(&mut self) {
+        self.0.clear();
+        self.0.extend(MAGICNUMBER.to_le_bytes());
+        self.0.extend([0, BLOCK_WINDOW]);
+    }
+
+    pub fn push(&mut self, block: &Block) {
+        const NO_SEQUENCES: u8 = 0;
+        let size = if block.kind == COMPRESSED { block.stored_literals.len() + 1 } else { block.literals };
+        self.0.extend(&(size << 3 | block.kind << 1 | usize::from(block.is_last)).to_le_bytes()[..3]);
+        self.0.extend(block.stored_literals);
+        self.0.extend(block.sequences.map(|_| NO_SEQUENCES));
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+}
