@@ -84,9 +84,9 @@ impl<'a> ScalarChain<'a> {
             } else {
                 // Counts as wide as the words need no shuffling between the lanes of a vector.
                 wide[a..].fill(0);
-                for band in bands {
+                for (band, own) in bands.zip(column) {
                     for (count, other) in wide[a..].iter_mut().zip(&band[a..]) {
-                        *count += u64::from((band[a] & other).count_ones());
+                        *count += u64::from((own & other).count_ones());
                     }
                 }
                 for (overlap, &count) in overlaps[a..].iter_mut().zip(&wide[a..]) {
