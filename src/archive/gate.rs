@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::footers::Footer;
 use super::{
     Admission, ArchiveError, Fault, FaultKind, FileEntry, Month, MonthCopy, NodeType, Refusal, Result,
     SensorFile,
@@ -93,16 +94,27 @@ impl Gate {
         self.cores.into()
     }
 
+    /// The files of every copy of a month whose footers the gate needs.
+    pub fn core_files<'a>(&self, month: &'a Month) -> Vec<&'a FileEntry> {
+        let sensors = self.sensors();
+        month.copies.iter().flat_map(|copy| files_by_sensor(&sensors, copy)).flatten().collect()
+    }
+
     /// Reads the footers of every copy of a month, and ranks the copies for scanning.
     pub fn admit(&self, storage: &dyn Storage, month: &Month) -> Admission {
         Admission::new(self.on_incomplete, self.survey(storage, month))
     }
 
-    /// Reads the footers of every copy of a month. The best comes first: complete, or at least
-    /// readable, and then the one with the most rows.
+    /// Reads the footers of every copy of a month, and [ranks](Self::rank) the copies.
     pub fn survey(&self, storage: &dyn Storage, month: &Month) -> Vec<MonthFiles> {
+        self.rank(month, self.core_files(month).into_iter().map(|entry| SensorFile::read(storage, entry)))
+    }
+
+    /// Describes each copy of a month, given the footers of its [`core_files`](Self::core_files) in their
+    /// order. The best comes first: complete, or at least readable, and then the one with the most rows.
+    pub(super) fn rank(&self, month: &Month, mut footers: impl Iterator<Item = Footer>) -> Vec<MonthFiles> {
         let mut copies: Vec<_> =
-            month.copies.iter().map(|copy| self.survey_copy(storage, &month.label, copy)).collect();
+            month.copies.iter().map(|copy| self.survey_copy(&month.label, copy, &mut footers)).collect();
         copies.sort_by_cached_key(|copy| {
             (
                 !copy.refusal.is_empty(),
@@ -113,14 +125,19 @@ impl Gate {
         copies
     }
 
-    fn survey_copy(&self, storage: &dyn Storage, month: &str, copy: &MonthCopy) -> MonthFiles {
+    fn survey_copy(
+        &self,
+        month: &str,
+        copy: &MonthCopy,
+        footers: &mut impl Iterator<Item = Footer>,
+    ) -> MonthFiles {
         let mut sensors = self.sensors();
         let entries = files_by_sensor(&sensors, copy);
         let mut kinds = Vec::new();
         for (sensor, entries) in sensors.iter_mut().zip(&entries) {
             let mut kind = (sensor.required && entries.is_empty()).then_some(FaultKind::Missing);
-            for entry in entries {
-                match SensorFile::read(storage, entry) {
+            for (entry, footer) in entries.iter().zip(&mut *footers) {
+                match footer {
                     Ok(file) => sensor.files.extend(file.map(Arc::new)),
                     Err(problem) => {
                         kind = kind.or(Some(FaultKind::Unreadable { path: entry.path.clone(), problem }))

@@ -52,6 +52,7 @@ mod admission;
 mod calendar;
 mod error;
 mod file;
+mod footers;
 mod gate;
 mod in_memory;
 pub mod limits;

@@ -8,7 +8,8 @@ use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Admission, ArchiveError, Gate, Month, Result};
+use super::footers::Footers;
+use super::{Admission, ArchiveError, FileEntry, Gate, Month, Result, SensorFile};
 use crate::storage::Storage;
 
 const STEP: Duration = Duration::from_millis(5);
@@ -79,6 +80,8 @@ struct State<T: MonthTask> {
 }
 
 struct Active<T: MonthTask> {
+    /// Only until the month begins.
+    footers: Option<Footers>,
     jobs: VecDeque<T::Job>,
     outcome: Option<Result<Option<Arc<T::Output>>>>,
     rows_returned: usize,
@@ -87,7 +90,9 @@ struct Active<T: MonthTask> {
 
 enum Work<J> {
     Check,
-    Begin,
+    Open,
+    ReadFooter(FileEntry, usize),
+    Begin(Footers),
     Run(J),
 }
 
@@ -146,26 +151,45 @@ impl<T: MonthTask> Scan<T> {
 
     fn work(&self, storage: &dyn Storage, month: usize, work: Work<T::Job>) {
         let mut turn = Turn { storage, deadline: Instant::now() + STEP, progress: 0.0 };
-        let admit = || self.gate.admit(storage, &self.months[month]);
         let next = match work {
             Work::Check => {
-                let refusal = admit().next_copy().err();
+                let refusal = self.gate.admit(storage, &self.months[month]).next_copy().err();
                 let mut state = self.change();
                 state.checks_ended += 1;
                 return state.refusals.extend(refusal.map(|error| (month, error)));
             }
-            Work::Begin => self.task.begin(admit(), &mut turn),
+            Work::Open => {
+                let footers = Footers::of(self.gate.core_files(&self.months[month]));
+                return self.update(month, |active| active.footers = Some(footers));
+            }
+            Work::ReadFooter(file, place) => {
+                let footer = SensorFile::read(storage, &file);
+                return self.update(month, |active| {
+                    active.footers.as_mut().expect("a month waits for its footers").enter(place, footer)
+                });
+            }
+            Work::Begin(footers) => {
+                let copies = self.gate.rank(&self.months[month], footers.in_order());
+                self.task.begin(Admission::new(self.gate.on_incomplete, copies), &mut turn)
+            }
             Work::Run(job) => self.task.run(job, &mut turn),
         };
+        self.update(month, |active| {
+            active.progress += turn.progress;
+            match next {
+                // Work that has begun goes first, so that few sensors are in memory at a time.
+                Next::Jobs(jobs) => jobs.into_iter().rev().for_each(|job| active.jobs.push_front(job)),
+                Next::Month(outcome) => active.outcome = Some(outcome.map(|output| output.map(Arc::new))),
+            }
+        });
+    }
+
+    fn update(&self, month: usize, change: impl FnOnce(&mut Active<T>)) {
         let mut state = self.change();
         // Another thread may have ended the month since this job let go of it.
         let index = month.checked_sub(state.first_active);
-        let Some(active) = index.and_then(|index| state.active.get_mut(index)) else { return };
-        active.progress += turn.progress;
-        match next {
-            // Work that has begun goes first, so that few sensors are in memory at a time.
-            Next::Jobs(jobs) => jobs.into_iter().rev().for_each(|job| active.jobs.push_front(job)),
-            Next::Month(outcome) => active.outcome = Some(outcome.map(|output| output.map(Arc::new))),
+        if let Some(active) = index.and_then(|index| state.active.get_mut(index)) {
+            change(active);
         }
     }
 
@@ -205,21 +229,32 @@ impl<T: MonthTask> State<T> {
             return Some((self.checks_started - 1, Work::Check));
         }
         let mut active = (self.first_active..).zip(&mut self.active);
-        if let Some(work) =
-            active.find_map(|(month, active)| Some((month, Work::Run(active.jobs.pop_front()?))))
-        {
+        if let Some(work) = active.find_map(|(month, active)| Some((month, active.next_work()?))) {
             return Some(work);
         }
         let month = self.first_active + self.active.len();
         (self.checks_ended == months && month < months && self.active.len() < MONTHS_IN_FLIGHT).then(|| {
             self.active.push_back(Active {
+                footers: None,
                 jobs: VecDeque::new(),
                 outcome: None,
                 rows_returned: 0,
                 progress: 0.0,
             });
-            (month, Work::Begin)
+            (month, Work::Open)
         })
+    }
+}
+
+impl<T: MonthTask> Active<T> {
+    fn next_work(&mut self) -> Option<Work<T::Job>> {
+        if let Some((file, place)) = self.footers.as_mut().and_then(Footers::claim) {
+            Some(Work::ReadFooter(file, place))
+        } else if let Some(footers) = self.footers.take_if(|footers| footers.is_complete()) {
+            Some(Work::Begin(footers))
+        } else {
+            self.jobs.pop_front().map(Work::Run)
+        }
     }
 }
 

@@ -6,9 +6,9 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::counts::{Day, MonthCounts};
 use super::recount::Recount;
 use super::tally::{Span, Tally, join_days};
-use super::{Count, MonthCounts};
 use crate::archive::{
     self, Admission, ArchiveError, Batch, Decoders, Group, MonthFiles, MonthTask, NodeType, Nodes, Pass,
     Reading, Result, Sensor, SensorFile, Sink, Turn, groups, lock,
@@ -37,21 +37,22 @@ pub enum Job {
 pub struct Attempt {
     admission: Admission,
     files: Arc<MonthFiles>,
-    /// For each sensor, sorted by node id and day.
-    days: Vec<Mutex<Vec<Day>>>,
+    settled: Vec<Mutex<Settled>>,
     error: Mutex<Option<ArchiveError>>,
+}
+
+/// What one sensor's spans come to.
+#[derive(Default)]
+struct Settled {
+    /// Sorted by node id and day.
+    days: Vec<Day>,
+    dates: BTreeSet<i32>,
 }
 
 pub struct SensorSpans {
     attempt: Arc<Attempt>,
     sensor: usize,
     spans: Mutex<Vec<Span>>,
-}
-
-struct Day {
-    node: u32,
-    day: i32,
-    samples: u64,
 }
 
 impl MonthTask for Counting {
@@ -65,8 +66,8 @@ impl MonthTask for Counting {
             refused => return Next::Month(refused.map(|_| None)),
         };
         let job_rows = (files.rows() / JOBS_PER_MONTH).max(FEWEST_JOB_ROWS);
-        let days = files.sensors.iter().map(|_| Mutex::default()).collect();
-        let attempt = Arc::new(Attempt { admission, files, days, error: Mutex::default() });
+        let settled = files.sensors.iter().map(|_| Mutex::default()).collect();
+        let attempt = Arc::new(Attempt { admission, files, settled, error: Mutex::default() });
         let mut jobs = Vec::new();
         for (index, sensor) in attempt.files.sensors.iter().enumerate() {
             let spans =
@@ -97,20 +98,20 @@ impl MonthTask for Counting {
                 if self.advance(&attempt, &mut pass, turn).is_some() && !pass.is_done() {
                     return Next::Jobs(vec![Job::Recount(attempt, sensor, pass)]);
                 }
-                let mut days = lock(&attempt.days[sensor]);
+                let mut settled = lock(&attempt.settled[sensor]);
                 for (key, samples) in pass.sink.into_counts() {
-                    if let Ok(index) = days.binary_search_by_key(&key, |day| (day.node, day.day)) {
-                        days[index].samples = samples;
+                    if let Ok(index) = settled.days.binary_search_by_key(&key, |day| (day.node, day.day)) {
+                        settled.days[index].samples = samples;
                     }
                 }
-                drop(days);
+                drop(settled);
                 self.leave(attempt, Vec::new(), turn)
             }
         }
     }
 
     fn rows(month: &MonthCounts) -> usize {
-        month.counts.len()
+        month.rows()
     }
 }
 
@@ -132,8 +133,15 @@ impl Counting {
     fn settle(&self, SensorSpans { attempt, sensor, spans }: SensorSpans, turn: &mut Turn) -> Next {
         let mut spans = into_inner(spans);
         let days = join_days(&mut spans);
-        *lock(&attempt.days[sensor]) =
-            days.iter().map(|span| Day { node: span.node, day: span.day, samples: span.rows }).collect();
+        let mut settled = Settled::default();
+        settled.days.extend(days.iter().map(|span| Day {
+            node: span.node,
+            day: span.day,
+            samples: span.rows,
+        }));
+        // One by one, where collecting would first sort the many repeats.
+        settled.dates.extend(days.iter().map(|span| span.day));
+        *lock(&attempt.settled[sensor]) = settled;
         let recounts = Recount::plan(&days, &spans).into_iter().map(|recount| {
             let (first, last) = recount.dates().into_inner();
             let relevant = groups(&attempt.files.sensors[sensor]).filter(|(file, group)| {
@@ -148,24 +156,18 @@ impl Counting {
 
     /// Lets go of the attempt. If no job holds it any more, not even one of `jobs`, it is judged.
     fn leave(&self, attempt: Arc<Attempt>, jobs: Vec<Job>, turn: &mut Turn) -> Next {
-        let Some(Attempt { mut admission, files, days, error }) = Arc::into_inner(attempt) else {
+        let Some(Attempt { mut admission, files, settled, error }) = Arc::into_inner(attempt) else {
             return Next::Jobs(jobs);
         };
-        let days: Vec<Vec<Day>> = days.into_iter().map(into_inner).collect();
-        let scan = into_inner(error).map_or_else(|| Ok(days.iter().map(|days| dates(days)).collect()), Err);
-        match admission.judge(scan) {
-            Ok(Some(complete)) => Next::Month(Ok(Some(sort(&files, days, complete, &self.decoders)))),
+        let (days, dates) = settled.into_iter().map(into_inner).map(|own| (own.days, own.dates)).unzip();
+        match admission.judge(into_inner(error).map_or(Ok(dates), Err)) {
+            Ok(Some(complete)) => {
+                Next::Month(Ok(Some(MonthCounts::new(&files, days, complete, self.decoders.nodes.to_vec()))))
+            }
             Ok(None) => self.begin(admission, turn),
             Err(error) => Next::Month(Err(error)),
         }
     }
-}
-
-/// Inserts one by one, where collecting would first sort the many repeats.
-fn dates(days: &[Day]) -> BTreeSet<i32> {
-    let mut dates = BTreeSet::new();
-    dates.extend(days.iter().map(|day| day.day));
-    dates
 }
 
 /// Consecutive row groups, `rows` or more at a time.
@@ -181,19 +183,6 @@ fn share_out(sensor: &Sensor, rows: u64) -> Vec<Vec<Group>> {
     }
     shares.extend((!share.is_empty()).then_some(share));
     shares
-}
-
-/// Deals the sensors' days out to their nodes, which leaves each node's in order.
-fn sort(files: &MonthFiles, days: Vec<Vec<Day>>, complete: bool, decoders: &Decoders) -> MonthCounts {
-    let nodes = decoders.nodes.to_vec();
-    let mut by_node = vec![Vec::new(); nodes.len()];
-    for (&Sensor { socket, core, .. }, days) in files.sensors.iter().zip(days) {
-        for Day { node, day, samples } in days {
-            by_node[node as usize].push(Count { node, socket, core, day, samples });
-        }
-    }
-    by_node.sort_by_key(|counts: &Vec<Count>| counts.first().map(|count| &nodes[count.node as usize]));
-    MonthCounts { label: files.label().into(), complete, counts: by_node.concat(), nodes }
 }
 
 fn into_inner<T>(mutex: Mutex<T>) -> T {

@@ -7,34 +7,12 @@
 //!
 //! [`Counting`] is that work as a task for an [`archive::Scan`](crate::archive::Scan).
 
+mod counts;
 mod job;
 mod recount;
 mod tally;
 #[cfg(test)]
 mod tests;
 
+pub use counts::{Count, MonthCounts};
 pub use job::Counting;
-
-use crate::archive::Node;
-
-/// A month that has passed the gate.
-#[derive(Debug)]
-pub struct MonthCounts {
-    pub label: String,
-    pub complete: bool,
-    /// What [`Count::node`] indexes.
-    pub nodes: Vec<Node>,
-    /// Sorted by node, socket, core and day.
-    pub counts: Vec<Count>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Count {
-    pub node: u32,
-    pub socket: u16,
-    pub core: u16,
-    /// Counted from 1970, in UTC.
-    pub day: i32,
-    /// Distinct timestamps with a value.
-    pub samples: u64,
-}

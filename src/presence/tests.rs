@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::archive::testing::{self, DAY_MS, FIRST_DAY, Layout, Row};
-use crate::archive::{Gate, InMemory, OnIncomplete, Result, Rows, Scan, Step, list, lock};
+use crate::archive::{Gate, InMemory, Node, OnIncomplete, Result, Rows, Scan, Step, list, lock};
 use crate::simd::InstructionSet;
 
 /// Month, node, core, day and samples.
@@ -33,7 +33,7 @@ fn count(storage: &InMemory, cores: u16, threads: usize) -> Result<Vec<Counted>>
     assert_eq!(scan.progress(), 1.0);
     let mut counted = Vec::new();
     for Rows { month, range } in steps.into_inner().unwrap().into_values() {
-        for count in &month.counts[range] {
+        for count in month.counts(range) {
             let Node::Integer(node) = month.nodes[count.node as usize] else { unreachable!() };
             counted.push((month.label.clone(), node, count.core, count.day, count.samples));
         }

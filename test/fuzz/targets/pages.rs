@@ -75,7 +75,7 @@ fn count(storage: &InMemory, months: Vec<archive::Month>) -> archive::Result<u64
         (Scan::new(gate, months, Counting::new(NodeType::Varchar, InstructionSet::best())), 0);
     loop {
         match scan.step(storage, usize::MAX)?.1 {
-            Step::Rows(rows) => samples += rows.month.counts.iter().map(|count| count.samples).sum::<u64>(),
+            Step::Rows(rows) => samples += rows.month.counts(rows.range).iter().map(|count| count.samples).sum::<u64>(),
             Step::Working => {}
             Step::Done => return Ok(samples),
         }

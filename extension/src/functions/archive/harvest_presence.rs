@@ -68,7 +68,8 @@ impl TableFunction for Presence {
             archive::Step::Working => return Ok(Step::Working),
             archive::Step::Done => return Ok(Step::Done),
         };
-        let counts = || month.counts[range.clone()].iter();
+        let counts = month.counts(range.clone());
+        let counts = || counts.iter();
         chunk.constant(month.label.as_str(), range.len())?;
         self.0.write_nodes(chunk, counts().map(|count| &month.nodes[count.node as usize]))?;
         chunk
