@@ -43,7 +43,8 @@ def judge(target: Target, costs: Costs) -> bool:
     missed = (target.at_least is not None and value < target.at_least) or (
         target.at_most is not None and value > target.at_most
     )
-    print(f"  {'MISSED' if missed else 'met':6}  {target.label} = {value:.2f} ({wanted})")
+    verdict = "MISSED" if missed else "met" if wanted else ""
+    print(f"  {verdict:6}  {target.label} = {value:.2f} ({wanted or 'no target'})")
     return not missed
 
 

@@ -156,3 +156,8 @@ def case_whole_month() -> Case:
         unit="row",
         repeats=1,
     )
+
+
+def case_whole_month_threads() -> Case:
+    month = whole_month() / MONTH
+    return on_two_threads(f"{rows_of(month):,} rows; {SIMULATED}", f"FROM harvest_presence({literal(month)})")
