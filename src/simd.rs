@@ -121,3 +121,15 @@ pub fn prefetch<T>(value: &T) {
     }
     _ = value;
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Without this, an emulator that lacks one feature would pass every test on AVX2.
+    #[test]
+    #[ignore = "needs AVX-512, which test/emulated/avx512 provides"]
+    fn avx512_is_chosen() {
+        assert_eq!(InstructionSet::best().name(), "avx512");
+    }
+}

@@ -233,6 +233,21 @@ fn a_changed_margin_is_caught() {
 }
 
 /// Shapes for each width of lane, and for the scalar engine.
+/// Users publish seeds, so the draws of each engine must not depend on the processor or the release.
+#[test]
+fn a_seed_gives_the_same_draws_on_every_path() {
+    let test = Test { draws: 100, trades: 5, seed: 7, statistic: Some(Statistic::S2) };
+    for isa in InstructionSet::available() {
+        let means = [(12, 4), (40, 6), (150, 60)].map(|(items, longest)| {
+            let list = |row: i64| {
+                BTreeSet::from_iter((1..=longest).map(|k| (row * row + k * k * (row % 7 + 1)) % items))
+            };
+            run(&Vec::from_iter((0..70).map(|row| Vec::from_iter(list(row)))), test, isa)[0].null_mean
+        });
+        assert_eq!(means, [8.507878787878788, 2.179948717948718, 7.374641610738254].map(Some), "{isa:?}");
+    }
+}
+
 fn lists() -> impl Strategy<Value = Vec<Vec<i64>>> {
     let shapes = prop_oneof![(2..=16i64, 16..=16i64), (17..=64i64, 2..=8i64), (17..150i64, 9..20i64)];
     shapes.prop_flat_map(|(items, longest)| {
