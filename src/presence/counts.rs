@@ -79,7 +79,7 @@ impl MonthCounts {
         for &(node, _) in nodes {
             for &SensorDays { socket, core, ref days } in &self.sensors {
                 let days = &days[days.partition_point(|day| day.node < node)..];
-                let own = &days[..days.iter().take_while(|day| day.node == node).count()];
+                let own = &days[..days.partition_point(|day| day.node == node)];
                 let wanted = own.iter().skip(skipped).take(rows.len() - counts.len());
                 counts.extend(wanted.map(|&Day { day, samples, .. }| Count {
                     node,

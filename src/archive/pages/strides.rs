@@ -108,7 +108,7 @@ impl Page {
     }
 
     fn copy(&mut self, distance: usize, length: usize) -> Option<()> {
-        if length < LONG_COPY_BYTES || distance % ROW_BYTES != 0 {
+        if length < LONG_COPY_BYTES || !distance.is_multiple_of(ROW_BYTES) {
             return self.copy_bytes(distance, length);
         }
         let head = self.tail.len().wrapping_neg() % ROW_BYTES;
