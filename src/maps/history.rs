@@ -31,7 +31,9 @@ pub struct Day {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
-    bands: [Band; CoreSet::WORDS],
+    first_band: Band,
+    /// Apart, so that the states of a million sockets stay small.
+    later_bands: Vec<Band>,
     /// Positions that the source says it never records.
     pub unobserved: CoreSet,
     /// The earliest day and core that came twice.
@@ -51,8 +53,8 @@ impl History {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        for (index, band) in other.bands.iter().enumerate() {
-            self.bands[index].make_room_for(band);
+        for (index, band) in other.bands() {
+            self.band(index).make_room_for(band);
             band.days().iter().for_each(|(cores, tally)| self.add_to_band(index, *cores, *tally));
         }
         self.unobserved = self.unobserved.union(other.unobserved);
@@ -92,8 +94,20 @@ impl History {
         self.parts_of_days().all(|part| part.tally.complete)
     }
 
+    fn bands(&self) -> impl Iterator<Item = (usize, &Band)> {
+        std::iter::once(&self.first_band).chain(&self.later_bands).enumerate()
+    }
+
+    #[inline]
+    fn band(&mut self, index: usize) -> &mut Band {
+        if self.later_bands.len() < index {
+            self.later_bands.resize_with(index, Band::default);
+        }
+        if index == 0 { &mut self.first_band } else { &mut self.later_bands[index - 1] }
+    }
+
     fn parts_of_days(&self) -> impl Iterator<Item = Day> {
-        self.bands.iter().enumerate().flat_map(|(index, band)| {
+        self.bands().flat_map(|(index, band)| {
             band.days()
                 .iter()
                 .map(move |&(cores, tally)| Day { reporting: CoreSet::from_word(index, cores), tally })
@@ -102,7 +116,7 @@ impl History {
 
     #[inline]
     fn add_to_band(&mut self, index: usize, cores: u64, tally: Tally) {
-        let repeated = self.bands[index].add(cores, tally);
+        let repeated = self.band(index).add(cores, tally);
         if repeated != 0 {
             self.note_repeat((tally.day, (index * 64) as u8 + repeated.trailing_zeros() as u8));
         }
