@@ -78,11 +78,16 @@ def numpy_pipeline(month: Path, nodes: int) -> Table:
     return np.concatenate([table for *_, table in sorted(rows, key=lambda row: row[:2])])
 
 
-def warm_connection() -> duckdb.DuckDBPyConnection:
-    """The first fetch imports libraries, which is no part of the job."""
+def warm_connection(small: Path) -> duckdb.DuckDBPyConnection:
+    """Each contender first does a tenth of the job, so that no timing includes loading the code."""
     connection = connect()
-    connection.execute("SELECT 1").fetchnumpy()
+    extension(small, connection)
     return connection
+
+
+def warm_numpy(small: Path, nodes: int) -> int:
+    numpy_pipeline(small, nodes // 10)
+    return nodes
 
 
 def extension(month: Path, connection: duckdb.DuckDBPyConnection) -> Table:
@@ -95,10 +100,10 @@ def close(ours: Table, theirs: Table) -> bool:
 
 def case_speed() -> Case:
     nodes = 200
-    month = raw_archive(days=3, nodes=nodes) / MONTH
+    month, small = (raw_archive(days=3, nodes=count) / MONTH for count in (nodes, nodes // 10))
     contenders = [
-        Contender(NAME, partial(extension, month), warm_connection),
-        Contender("pyarrow and NumPy", partial(numpy_pipeline, month, nodes)),
+        Contender(NAME, partial(extension, month), partial(warm_connection, small)),
+        Contender("pyarrow and NumPy", partial(numpy_pipeline, month), partial(warm_numpy, small, nodes)),
         decompression(
             "decompression alone", sorted(month.rglob("*.parquet")), ["timestamp", "value", "node"], 1
         ),
