@@ -3,12 +3,13 @@
 import csv
 import itertools
 import threading
-from concurrent.futures import ThreadPoolExecutor, wait
 
 import duckdb
 import numpy as np
 import pytest
 from pytest import approx
+
+from progress import moves_the_bar
 
 
 def create(con, matrix):
@@ -137,15 +138,7 @@ def test_thousands_of_items(con):
 
 def test_the_progress_bar_follows_the_draws(con):
     create(con, np.random.default_rng(0).random((2000, 12)) < 0.3)
-    con.execute(
-        "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0"
-    )
-    seen = set()
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(null, con, "draws := 10000")
-        while wait([running], timeout=0.005).not_done:
-            seen.add(con.query_progress())
-    assert len({percent for percent in seen if 0 < percent < 90}) >= 2
+    assert moves_the_bar(con, "FROM curveball_pvalue('maps', draws := 10000)")
 
 
 @pytest.mark.parametrize("arguments", ["draws := 1e6, trades := 100", "draws := 1, trades := 1e6"])

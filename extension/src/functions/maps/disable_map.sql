@@ -18,11 +18,14 @@ _harvest_maps AS (
     UNION ALL
     SELECT node, socket, _harvest_map_of_listing(options, concat('node ', node, ', socket ', socket), sensors)
     FROM _harvest_checked, (
-        SELECT node, socket, list({'core': core::INTEGER, 'state': state::VARCHAR, 'numbering': numbering::VARCHAR}) AS sensors
+        SELECT node, socket, list({'core': core::INTEGER, 'state': state::VARCHAR, 'numbering': numbering::VARCHAR}) AS sensors,
+            first({'state': state, 'numbering': numbering}) AS types
         FROM _harvest_counts(source)
         WHERE is_listing
         GROUP BY node, socket
     )
+    -- is_listing again, where the planner drops the whole branch for it. An empty one holds the progress bar at zero.
+    WHERE typeof(types) NOT LIKE '%"NULL"%'
     UNION ALL
     -- Gives no row, but has the columns checked when the source has none either.
     SELECT NULL, NULL, NULL FROM _harvest_checked WHERE options IS NULL

@@ -1,0 +1,30 @@
+"""One pipeline that DuckDB cannot gauge holds the whole bar at zero, so each macro is watched."""
+
+import pytest
+
+from progress import moves_the_bar
+
+COUNTS = """
+    SELECT node, 0 AS socket, core, DATE '2022-01-01' + day::INTEGER AS day, 4320 AS n
+    FROM range(2000) AS nodes(node), range(16) AS cores(core), range(200) AS days(day)"""
+READINGS = """
+    SELECT node, 0 AS socket, core, to_timestamp(1660000000 + 20 * slot) AS timestamp,
+        hash(slot, core) % 9 AS value
+    FROM range(40) AS nodes(node), range(16) AS cores(core), range(2000) AS slots(slot)"""
+
+
+@pytest.mark.parametrize(
+    ("function", "source"),
+    [
+        ("disable_map", COUNTS),
+        ("harvest_socket_days", COUNTS),
+        ("harvest_transitions", COUNTS),
+        ("harvest_readings", READINGS),
+        ("harvest_counts", READINGS),
+        ("harvest_reading_corr", READINGS),
+    ],
+    ids=lambda value: value if value.isidentifier() else "",
+)
+def test_a_long_call_moves_the_bar(con, function, source):
+    con.execute(f"SET threads = 1; CREATE TABLE source AS {source}")
+    assert moves_the_bar(con, f"FROM {function}('source')")
