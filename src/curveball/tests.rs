@@ -232,7 +232,6 @@ fn a_changed_margin_is_caught() {
     }
 }
 
-/// Shapes for each width of lane, and for the scalar engine.
 /// Users publish seeds, so the draws of each engine must not depend on the processor or the release.
 #[test]
 fn a_seed_gives_the_same_draws_on_every_path() {
@@ -248,6 +247,7 @@ fn a_seed_gives_the_same_draws_on_every_path() {
     }
 }
 
+/// Shapes for each width of lane, and for the scalar engine.
 fn lists() -> impl Strategy<Value = Vec<Vec<i64>>> {
     let shapes = prop_oneof![(2..=16i64, 16..=16i64), (17..=64i64, 2..=8i64), (17..150i64, 9..20i64)];
     shapes.prop_flat_map(|(items, longest)| {

@@ -42,7 +42,7 @@ def _side_by_side(query: str, connections: list[duckdb.DuckDBPyConnection]) -> o
         return list(threads.map(partial(_through, STATEMENTS["SELECT"], query), connections)).pop()
 
 
-def on_two_threads(about: str, query: str, setup: str = "", repeats: int | None = None) -> Case:
+def on_two_threads(about: str, query: str, setup: str = "") -> Case:
     """One thread against two, under each kind of statement. All must give the same rows in the same order.
 
     Two whole queries side by side share nothing, so they show what the machine's second core is worth.
@@ -57,4 +57,4 @@ def on_two_threads(about: str, query: str, setup: str = "", repeats: int | None 
     ceiling = Contender(SIDE_BY_SIDE, partial(_side_by_side, query), partial(_two_databases, setup), work=2)
     targets = [faster(f"{kind} on 2", f"{kind} on 1", 1.7, "wall") for kind in STATEMENTS]
     shown = replace(faster(SIDE_BY_SIDE, "SELECT on 1", 0, "wall"), at_least=None)
-    return Case(about, [*contenders, ceiling], [*targets, shown], repeats=repeats)
+    return Case(about, [*contenders, ceiling], [*targets, shown])

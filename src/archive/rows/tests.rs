@@ -35,15 +35,20 @@ fn decode(bytes: &[u8], general: bool, ticks_per_milli: i64) -> Result<Vec<Row>>
     Ok(rows)
 }
 
+fn assert_both_paths_give_back(rows: Vec<Row>, layout: &Layout) {
+    let bytes = layout.write(&rows);
+    let samples: Vec<_> = rows.into_iter().filter(|row| row.value.is_some()).collect();
+    for general in [false, true] {
+        assert_eq!(decode(&bytes, general, layout.ticks_per_milli).unwrap(), samples);
+    }
+}
+
 proptest! {
     #![proptest_config(testing::config(400))]
 
     #[test]
     fn both_paths_give_back_the_samples_written(rows in testing::rows(), layout in testing::layout()) {
-        let bytes = layout.write(&rows);
-        let samples: Vec<_> = rows.into_iter().filter(|row| row.value.is_some()).collect();
-        prop_assert_eq!(&decode(&bytes, false, layout.ticks_per_milli).unwrap(), &samples);
-        prop_assert_eq!(&decode(&bytes, true, layout.ticks_per_milli).unwrap(), &samples);
+        assert_both_paths_give_back(rows, &layout);
     }
 }
 
@@ -52,9 +57,7 @@ proptest! {
 
     #[test]
     fn strides_give_back_the_samples_written(rows in testing::fleet_rows(), layout in testing::strided_layout()) {
-        let bytes = layout.write(&rows);
-        let samples: Vec<_> = rows.into_iter().filter(|row| row.value.is_some()).collect();
-        prop_assert!(decode(&bytes, false, layout.ticks_per_milli).unwrap() == samples);
+        assert_both_paths_give_back(rows, &layout);
     }
 }
 
