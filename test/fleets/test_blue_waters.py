@@ -74,5 +74,5 @@ def test_refusals_name_the_file_and_the_cause(con, node_files, name, text, cause
 
 def test_malformed_lines_can_be_counted(con, node_files):
     (node_files / "20160113").write_text("1452686400.0, 0, 5, 1, 2\n14526\n1452686460.0, 0, 5, 7, 2\n")
-    query = "SELECT list(free) FROM harvest_blue_waters(?, ignore_errors := true)"
-    assert con.execute(query, [str(node_files / "20160113")]).fetchone() == ([1, None, 7],)
+    query = "SELECT free FROM harvest_blue_waters(?, ignore_errors := true)"
+    assert con.execute(query, [str(node_files / "20160113")]).fetchall() == [(1,), (None,), (7,)]

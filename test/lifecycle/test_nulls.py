@@ -9,7 +9,7 @@ from lifecycle.runs import EVERYTHING, figures, rows, run
 from simulated_fleet import Fleet
 
 PERIODS = 6
-COHORT = "(SELECT list(subjects) FROM subjects)"
+COHORT = "(SELECT list(subjects ORDER BY id) FROM subjects)"
 
 
 @pytest.fixture
