@@ -1,12 +1,15 @@
 //! The connection that a callback runs for.
 
+use std::ptr::null;
+
 use anyhow::{Context as _, Result};
 use harvest_kernels::storage::Storage;
 
+use super::error::HostError;
 use super::handle::{LogicalType, Owned, Value, own_type, own_value, text};
+use super::sys::{self, DUCKDB_V2_LOGICAL_TYPE_ID as Kind};
 use super::types::FromSql;
 use super::vector::Input;
-use super::{error::HostError, sys};
 
 /// Valid during one callback, so it is only ever lent. It is also DuckDB's file system, as a [`Storage`].
 pub struct Context {
@@ -63,9 +66,28 @@ impl Context {
         call!(duckdb_v2_context_get_factory(self.handle) -> _)
     }
 
+    /// The common types go by their id, since parsing a name takes a quarter of a millisecond.
     pub(super) fn logical_type(&self, name: &str) -> Result<LogicalType> {
+        let kind = match name {
+            "BOOLEAN" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_BOOLEAN,
+            "INTEGER" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_INTEGER,
+            "BIGINT" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_BIGINT,
+            "UBIGINT" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_UBIGINT,
+            "DOUBLE" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_DOUBLE,
+            "VARCHAR" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR,
+            _ => {
+                let factory = self.factory()?;
+                return call!(duckdb_v2_factory_create_type_from_text(factory, &text(name)) -> _)
+                    .map(own_type);
+            }
+        };
+        self.plain_type(kind)
+    }
+
+    /// A type that takes no parameters.
+    pub(super) fn plain_type(&self, kind: Kind) -> Result<LogicalType> {
         let factory = self.factory()?;
-        call!(duckdb_v2_factory_create_type_from_text(factory, &text(name)) -> _).map(own_type)
+        call!(duckdb_v2_factory_create_type_from_id(factory, kind, null(), null(), 0) -> _).map(own_type)
     }
 
     /// Casts a single value to `T`. It goes through a one-row vector, so that there is one way to read.

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::context::Context;
-use super::handle::{LogicalType, Value, own_type, own_value, text};
+use super::handle::{Value, own_value, text};
 use super::sys::{self, DUCKDB_V2_FUNCTION_PARAMETER_KIND as Passing, DUCKDB_V2_LOGICAL_TYPE_ID as Kind};
 
 const INTERNAL_PREFIX: &str = "_harvest_";
@@ -101,7 +101,7 @@ impl Signature {
         for (index, (parameter, default)) in self.parameters.iter().enumerate() {
             let logical_type = match types {
                 Some(types) => context.logical_type(&types[index])?,
-                None => any_type(context)?,
+                None => context.plain_type(Kind::DUCKDB_V2_LOGICAL_TYPE_ID_ANY)?,
             };
             let default = default.map(|literal| literal.value(context)).transpose()?;
             call!(duckdb_v2_function_signature_add_parameter(
@@ -119,10 +119,4 @@ impl Signature {
         }
         Ok(())
     }
-}
-
-fn any_type(context: &Context) -> Result<LogicalType> {
-    let (factory, kind) = (context.factory()?, Kind::DUCKDB_V2_LOGICAL_TYPE_ID_ANY);
-    call!(duckdb_v2_factory_create_type_from_id(factory, kind, std::ptr::null(), std::ptr::null(), 0) -> _)
-        .map(own_type)
 }
