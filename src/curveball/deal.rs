@@ -26,12 +26,6 @@ pub trait Mask:
     fn narrow(row: u64) -> Self;
     fn widen(self) -> u64;
     fn ones(self) -> u16;
-
-    /// All ones or all zeros.
-    #[inline(always)]
-    fn all(condition: bool) -> Self {
-        Self::narrow(u64::from(condition).wrapping_neg())
-    }
 }
 
 macro_rules! masks {
@@ -87,16 +81,21 @@ pub fn deal<M: Mask, const POOL: usize, const NUMBERS: usize>(
         }
         check!(0 1 2 3 4 5);
         if fair {
-            return deal_with::<M, POOL>(a, b, surplus, numbers);
+            // Two rows differ in an even number of items if their sizes do.
+            return match surplus % 2 {
+                0 => deal_with::<M, POOL, 2>(a, b, surplus, numbers),
+                _ => deal_with::<M, POOL, 1>(a, b, surplus, numbers),
+            };
         }
     }
 }
 
 /// Selection sampling: with `left` items in the pool and `owed` of them due to row `a`, the next one
 /// goes to `a` with probability `owed / left`. A lane with a smaller pool joins the countdown late,
-/// so `left` is the same constant in all lanes.
+/// so `left` is the same constant in all lanes. Pool sizes are multiples of `GRAIN`, so lanes join
+/// only at such steps.
 #[inline(always)]
-fn deal_with<M: Mask, const POOL: usize>(
+fn deal_with<M: Mask, const POOL: usize, const GRAIN: i16>(
     a: &mut [M; LANES],
     b: &mut [M; LANES],
     surplus: u16,
@@ -106,8 +105,9 @@ fn deal_with<M: Mask, const POOL: usize>(
     for lane in 0..LANES {
         let differing = a[lane] ^ b[lane];
         let size = differing.ones() as i16;
-        let mut owed = size.wrapping_add_unsigned(surplus) >> 1;
-        let (mut pool, mut row, mut number) = (differing, a[lane] & b[lane], 0);
+        let due = size.wrapping_add_unsigned(surplus) >> 1;
+        // `kept` is the pool and what `a` has taken from it.
+        let (mut pool, mut kept, mut owed, mut number) = (differing, differing, due, 0);
         // The compiler unrolls only short loops, and vectorises the lanes only around straight code.
         macro_rules! count_down {
             ($($left:literal)*) => {$(if $left <= POOL {
@@ -116,16 +116,27 @@ fn deal_with<M: Mask, const POOL: usize>(
                 }
                 let digit = ((u32::from(number) * $left) >> 16) as i16;
                 number = number.wrapping_mul($left);
-                let joined = size >= $left;
-                let taken = joined & (digit < owed);
-                let rest = pool & M::narrow(pool.widen().wrapping_sub(joined.into()));
-                row = row | (pool ^ rest) & M::all(taken);
-                (pool, owed) = (rest, owed - i16::from(taken));
+                // An empty pool loses nothing by joining.
+                let joined = if $left <= GRAIN { -1 } else { less(($left - 1) / GRAIN * GRAIN, size) };
+                let taken = less(digit, owed);
+                let all_but_next = M::narrow(pool.widen().wrapping_add_signed(joined.into()));
+                kept = kept & (all_but_next | M::narrow(taken as u64));
+                (pool, owed) = (pool & all_but_next, owed + taken);
+                // A lane that has yet to join has been given nothing.
+                if ($left - 1) % GRAIN == 0 {
+                    owed = owed & joined | due & !joined;
+                }
             })*};
         }
         count_down!(16 15 14 13 12 11 10 9 8 7 6 5 4 3 2);
         _ = number;
-        row = row | pool & M::all(owed > 0);
+        let row = a[lane] & b[lane] | kept ^ pool & M::narrow(less(owed, 1) as u64);
         (a[lane], b[lane]) = (row, row ^ differing);
     }
+}
+
+/// All ones if `a < b`, for small numbers. With a `bool`, AVX-512 spends a blend on every use.
+#[inline(always)]
+fn less(a: i16, b: i16) -> i16 {
+    a.wrapping_sub(b) >> 15
 }
