@@ -1,26 +1,29 @@
 //! The inner loops over whole degrees. The caller keeps the sums within 32 bits.
 
+use fearless_simd::{SimdBase, dispatch, i16x16};
 #[cfg(target_arch = "x86_64")]
-use fearless_simd::{SimdBase, SimdFrom, i16x16, i32x8};
+use fearless_simd::{SimdFrom, i32x8};
 
 use crate::simd::InstructionSet;
 
 pub const VECTOR: usize = 16;
 type Vectors<'a> = &'a [[i16; VECTOR]];
 
-/// Writes `values` less `pivot` to the start of `offsets`, and gives their sum.
-pub fn subtract(offsets: &mut [i16], values: &[i8], pivot: i8, isa: InstructionSet) -> i32 {
-    isa.run(
-        #[inline(always)]
-        || {
-            for (offset, &value) in offsets.iter_mut().zip(values) {
-                *offset = i16::from(value) - i16::from(pivot);
-            }
-            // A sum of unsigned bytes is one instruction a vector.
-            let raised: u32 = values.iter().map(|&value| u32::from(value as u8 ^ 0x80)).sum();
-            raised as i32 - (128 + i32::from(pivot)) * values.len() as i32
-        },
-    )
+/// Writes `values` less `pivot` to the start of `offsets`.
+#[inline(always)]
+pub fn subtract(offsets: &mut [i16], values: &[i8], pivot: i8) {
+    for (offset, &value) in offsets.iter_mut().zip(values) {
+        *offset = i16::from(value) - i16::from(pivot);
+    }
+}
+
+/// The sum of at most 128 vectors of offsets, which keeps each lane within 16 bits.
+pub fn sum(offsets: Vectors, isa: InstructionSet) -> i32 {
+    let lanes = dispatch!(isa.level(), simd => {
+        let vectors = offsets.iter().map(|vector| i16x16::from_slice(simd, vector));
+        <[i16; VECTOR]>::from(vectors.fold(i16x16::splat(simd, 0), |sum, vector| sum + vector))
+    });
+    lanes.into_iter().map(i32::from).sum()
 }
 
 /// The dot products a₀·b₀, a₀·b₁, a₁·b₀ and a₁·b₁. Four at a time need half the loads.

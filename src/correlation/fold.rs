@@ -10,7 +10,7 @@ use super::moments::Moments;
 use super::sampling::Window;
 use super::series::{SILENT, Series};
 use crate::maps::CoreSet;
-use crate::simd::InstructionSet;
+use crate::simd::{InstructionSet, prefetch};
 
 /// A core with two different values at one time.
 #[derive(Debug, PartialEq)]
@@ -56,15 +56,7 @@ fn fold_bytes(cores: &[(u8, Cow<[i8]>)], winner: Option<CoreSet>, isa: Instructi
     let mut last_of_stretch = vec![0u8; slots];
     isa.run(
         #[inline(always)]
-        || {
-            for (_, bytes) in cores {
-                for (last, (&now, &next)) in
-                    last_of_stretch.iter_mut().zip(bytes.iter().zip(&bytes[slots.min(1)..]))
-                {
-                    *last |= u8::from((now == SILENT) != (next == SILENT));
-                }
-            }
-        },
+        || mark_changes(cores, &mut last_of_stretch),
     );
     let mut census = Census::default();
     let mut stretches: FxHashMap<CoreSet, Vec<Range<usize>>> = FxHashMap::default();
@@ -80,14 +72,28 @@ fn fold_bytes(cores: &[(u8, Cow<[i8]>)], winner: Option<CoreSet>, isa: Instructi
         start = last + 1;
     }
     for set in census.sets_to_measure(winner) {
-        let joined: Vec<_> = (cores.iter().filter(|(core, _)| set.contains(*core)))
-            .map(|(_, bytes)| {
-                stretches[&set].iter().map(|stretch| &bytes[stretch.clone()]).collect::<Vec<_>>().concat()
-            })
-            .collect();
-        census.moments.push((set, Moments::of_bytes(&joined, isa)));
+        let series = cores.iter().filter(|(core, _)| set.contains(*core)).map(|(_, bytes)| &bytes[..]);
+        census.moments.push((set, Moments::of_bytes(&Vec::from_iter(series), &stretches[&set], isa)));
     }
     census
+}
+
+/// Marks each slot after which some core starts or stops reporting.
+#[inline(always)]
+fn mark_changes(cores: &[(u8, Cow<[i8]>)], marks: &mut [u8]) {
+    /// The series are not in the cache, and memory serves them quicker side by side than in turn.
+    const PIECE: usize = 256;
+    for (start, marks) in (0..).step_by(PIECE).zip(marks.chunks_mut(PIECE)) {
+        for (_, bytes) in cores {
+            for (mark, (&now, &next)) in marks.iter_mut().zip(bytes[start..].iter().zip(&bytes[start + 1..]))
+            {
+                *mark |= u8::from((now == SILENT) != (next == SILENT));
+            }
+            if let Some(later) = bytes.get(start + 2 * PIECE..).and_then(<[i8]>::first_chunk::<PIECE>) {
+                prefetch(later);
+            }
+        }
+    }
 }
 
 fn first_mark(marks: &[u8]) -> Option<usize> {

@@ -1,6 +1,8 @@
 //! Sums and cross-products of several series, and the residual correlations that follow from them.
 
-use super::dots::{VECTOR, dots, subtract};
+use std::ops::Range;
+
+use super::dots::{VECTOR, dots, subtract, sum};
 use crate::simd::InstructionSet;
 
 /// A residual whose variance is below this, in squared degrees, does not vary. It is far under
@@ -8,6 +10,8 @@ use crate::simd::InstructionSet;
 const LEAST_VARIANCE: f64 = 1e-10;
 /// Nor does one whose variance is lost in the rounding of the sums.
 const LEAST_SHARE_OF_SQUARES: f64 = 1e-12;
+/// Few enough rows of whole degrees for the first-level cache, and for their sums not to overflow.
+const BLOCK_ROWS: usize = 768;
 
 /// Why a socket has no correlations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,34 +83,49 @@ impl Moments {
         }
     }
 
-    /// The moments of equally long series of whole degrees.
-    pub(super) fn of_bytes(series: &[Vec<i8>], isa: InstructionSet) -> Self {
-        /// Few enough rows for the first-level cache, and for their products to fit 32 bits.
-        const BLOCK: usize = 768;
+    /// The moments of some stretches, none of them empty, of series of whole degrees.
+    pub(super) fn of_bytes(series: &[&[i8]], stretches: &[Range<usize>], isa: InstructionSet) -> Self {
         let mut moments = Self::new(series.len());
-        let rows = series.first().map_or(0, Vec::len);
-        moments.rows = rows as u64;
-        moments.pivot =
-            series.iter().map(|values| values.first().map_or(0.0, |&first| first.into())).collect();
+        let Some(first) = stretches.first().map(|stretch| stretch.start) else { return moments };
+        moments.pivot = series.iter().map(|values| values[first].into()).collect();
         // Padded with zeros, in both directions, to what `dots` takes.
-        let mut offsets = vec![[0i16; BLOCK]; series.len().next_multiple_of(2)];
-        for start in (0..rows).step_by(BLOCK) {
-            let length = (rows - start).min(BLOCK);
-            for ((offsets, values), sum) in offsets.iter_mut().zip(series).zip(&mut moments.sums) {
-                offsets[length..].fill(0);
-                *sum += f64::from(subtract(offsets, &values[start..][..length], values[0], isa));
-            }
-            let vectors = |index: usize| &offsets[index].as_chunks().0[..length.div_ceil(VECTOR)];
-            for (a, b) in triangle(offsets.len() / 2).map(|(a, b)| (2 * a, 2 * b)) {
-                let dots = dots([vectors(a), vectors(a + 1)], [vectors(b), vectors(b + 1)], isa);
-                for ((a, b), dot) in [(a, b), (a, b + 1), (a + 1, b), (a + 1, b + 1)].into_iter().zip(dots) {
-                    if b <= a && a < series.len() {
-                        moments.products[place(a, b)] += f64::from(dot);
-                    }
+        let (mut block, mut filled) = (vec![[0i16; BLOCK_ROWS]; series.len().next_multiple_of(2)], 0);
+        for Range { mut start, end } in stretches.iter().cloned() {
+            while start < end {
+                let rows = (end - start).min(BLOCK_ROWS - filled);
+                isa.run(
+                    #[inline(always)]
+                    || {
+                        for (offsets, values) in block.iter_mut().zip(series) {
+                            subtract(&mut offsets[filled..], &values[start..][..rows], values[first]);
+                        }
+                    },
+                );
+                (start, filled) = (start + rows, filled + rows);
+                if filled == BLOCK_ROWS {
+                    moments.add_block(&block, std::mem::take(&mut filled), isa);
                 }
             }
         }
+        block.iter_mut().for_each(|offsets| offsets[filled..].fill(0));
+        moments.add_block(&block, filled, isa);
         moments
+    }
+
+    fn add_block(&mut self, block: &[[i16; BLOCK_ROWS]], rows: usize, isa: InstructionSet) {
+        self.rows += rows as u64;
+        let vectors = |index: usize| &block[index].as_chunks().0[..rows.div_ceil(VECTOR)];
+        for (index, total) in self.sums.iter_mut().enumerate() {
+            *total += f64::from(sum(vectors(index), isa));
+        }
+        for (a, b) in triangle(block.len() / 2).map(|(a, b)| (2 * a, 2 * b)) {
+            let dots = dots([vectors(a), vectors(a + 1)], [vectors(b), vectors(b + 1)], isa);
+            for ((a, b), dot) in [(a, b), (a, b + 1), (a + 1, b), (a + 1, b + 1)].into_iter().zip(dots) {
+                if b <= a && a < self.sums.len() {
+                    self.products[place(a, b)] += f64::from(dot);
+                }
+            }
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {
