@@ -74,6 +74,14 @@ impl InstructionSet {
         }
     }
 
+    /// The level of AVX2 alone, if this set includes it.
+    pub fn avx2_level(self) -> Option<Level> {
+        #[cfg(target_arch = "x86_64")]
+        return self.level().as_avx2().map(Simd::level);
+        #[cfg(not(target_arch = "x86_64"))]
+        None
+    }
+
     /// Runs `work` compiled for this set.
     ///
     /// Only inlined code is compiled anew: mark the closure and what it calls `#[inline(always)]`.

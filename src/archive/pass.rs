@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::{Batch, Decoder, Nodes, Reading, Result, Sensor, SensorFile, lock};
+use crate::simd::InstructionSet;
 use crate::storage::Storage;
 
 /// A file and one of its row groups.
@@ -18,17 +19,18 @@ pub fn groups(sensor: &Sensor) -> impl Iterator<Item = Group> {
 pub struct Decoders {
     pub nodes: Arc<Nodes>,
     reading: Reading,
+    isa: InstructionSet,
     idle: Mutex<Vec<Decoder>>,
 }
 
 impl Decoders {
-    pub fn new(nodes: Nodes, reading: Reading) -> Self {
-        Self { nodes: Arc::new(nodes), reading, idle: Mutex::default() }
+    pub fn new(nodes: Nodes, reading: Reading, isa: InstructionSet) -> Self {
+        Self { nodes: Arc::new(nodes), reading, isa, idle: Mutex::default() }
     }
 
     fn take(&self) -> Decoder {
         let idle = lock(&self.idle).pop();
-        idle.unwrap_or_else(|| Decoder::new(self.nodes.clone(), self.reading))
+        idle.unwrap_or_else(|| Decoder::new(self.nodes.clone(), self.reading, self.isa))
     }
 }
 

@@ -70,7 +70,7 @@ impl SensorFile {
         Ok(Some(Self { entry: entry.clone(), unit, row_groups, size, columns }))
     }
 
-    /// Whether every batch has [`Values::Integers`](super::Values::Integers).
+    /// Whether every batch has [`Integers`](super::Values::Integers) or [`Bytes`](super::Values::Bytes).
     pub fn holds_integers(&self) -> bool {
         is_small_integer(&self.columns.value)
     }

@@ -70,12 +70,12 @@ pub fn fleet_rows() -> impl Strategy<Value = Vec<Row>> {
     })
 }
 
-/// Layouts whose times are read as strides, if they are a fleet's.
-pub fn strided_layout() -> impl Strategy<Value = Layout> {
+/// Layouts whose times are read as strides, if they are a fleet's, and whose integers as bytes.
+pub fn short_cut_layout() -> impl Strategy<Value = Layout> {
     (layout(), select(vec![20_000, 100_000])).prop_map(|(layout, page_rows)| Layout {
         version: WriterVersion::PARQUET_2_0,
         codec: Compression::ZSTD(ZstdLevel::try_new(9).unwrap()),
-        plain_times: true,
+        plain_samples: true,
         time_encoding: Encoding::PLAIN,
         page_rows,
         group_rows: 100_000,
@@ -89,8 +89,8 @@ pub struct Layout {
     codec: Compression,
     /// The dictionary's byte limit, past which a writer falls back on the plain encoding.
     dictionary: Option<usize>,
-    /// Keeps the timestamps out of the dictionary, as ExaData does.
-    plain_times: bool,
+    /// Keeps timestamps and values out of the dictionary, as ExaData does.
+    plain_samples: bool,
     time_encoding: Encoding,
     statistics: bool,
     page_rows: usize,
@@ -107,7 +107,7 @@ prop_compose! {
         codec in select(vec![Compression::UNCOMPRESSED, Compression::SNAPPY, Compression::ZSTD(Default::default()), Compression::LZ4_RAW]),
         dictionary in prop::option::weighted(0.8, select(vec![16, 400, 1 << 20])),
         time_encoding in select(vec![Encoding::PLAIN, Encoding::PLAIN, Encoding::DELTA_BINARY_PACKED]),
-        plain_times: bool,
+        plain_samples: bool,
         statistics: bool,
         page_rows in select(vec![7, 300, 100_000]),
         group_rows in select(vec![50, 700, 100_000]),
@@ -115,7 +115,7 @@ prop_compose! {
         text_nodes: bool,
         float_values: bool,
     ) -> Layout {
-        Layout { version, codec, dictionary, plain_times, time_encoding, statistics, page_rows, group_rows, ticks_per_milli, text_nodes, float_values }
+        Layout { version, codec, dictionary, plain_samples, time_encoding, statistics, page_rows, group_rows, ticks_per_milli, text_nodes, float_values }
     }
 }
 
@@ -126,7 +126,7 @@ impl Layout {
             version: WriterVersion::PARQUET_2_0,
             codec: Compression::UNCOMPRESSED,
             dictionary: Some(1 << 20),
-            plain_times: false,
+            plain_samples: false,
             time_encoding: Encoding::PLAIN,
             statistics: true,
             page_rows: 1 << 20,
@@ -149,8 +149,12 @@ impl Layout {
             .set_compression(self.codec)
             .set_dictionary_enabled(self.dictionary.is_some())
             .set_dictionary_page_size_limit(self.dictionary.unwrap_or(1))
-            .set_column_dictionary_enabled("timestamp".into(), self.dictionary.is_some() && !self.plain_times)
+            .set_column_dictionary_enabled(
+                "timestamp".into(),
+                self.dictionary.is_some() && !self.plain_samples,
+            )
             .set_column_encoding("timestamp".into(), self.time_encoding)
+            .set_column_dictionary_enabled("value".into(), self.dictionary.is_some() && !self.plain_samples)
             .set_statistics_enabled(if self.statistics {
                 EnabledStatistics::Chunk
             } else {
@@ -158,6 +162,10 @@ impl Layout {
             })
             .set_write_batch_size(self.page_rows.min(100))
             .set_data_page_row_count_limit(self.page_rows);
+        let properties = match self.plain_samples {
+            true => properties.set_column_encoding("value".into(), Encoding::PLAIN),
+            false => properties,
+        };
         let schema = Arc::new(parse_message_type(&schema).unwrap());
         let mut file = SerializedFileWriter::new(Vec::new(), schema, Arc::new(properties.build())).unwrap();
         for rows in rows.chunks(self.group_rows) {
@@ -197,4 +205,25 @@ fn write<T: DataType>(
 
 pub fn path(month: &str, core: u16, file: usize) -> String {
     format!("year_month={month}/plugin=ipmi_pub/metric=p0_core{core}_temp/a_{file}.parquet")
+}
+
+/// The next number of a seeded series.
+pub fn below(state: &mut u64, limit: u64) -> usize {
+    *state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+    ((*state >> 33) % limit) as usize
+}
+
+/// Flips each bit of a zstd frame, and cuts it at each byte. `read` must decline or agree with libzstd.
+pub fn assert_no_damage_is_misread(sound: &[u8], read: impl Fn(&[u8]) -> Option<Vec<u8>>) {
+    let mut accepted = 0;
+    for (at, bit) in (0..sound.len()).flat_map(|at| (0..8).map(move |bit| (at, bit))) {
+        let mut stored = sound.to_vec();
+        stored[at] ^= 1 << bit;
+        if let Some(ours) = read(&stored) {
+            assert!(zstd::bulk::decompress(&stored, ours.len()).ok() == Some(ours), "bit {bit} of byte {at}");
+            accepted += 1;
+        }
+        assert_eq!(read(&sound[..at]), None);
+    }
+    assert!(accepted > 0, "a changed literal is no damage that zstd can see");
 }

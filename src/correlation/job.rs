@@ -95,7 +95,7 @@ impl MonthTask for Correlate {
 
 impl Correlate {
     pub fn new(gate: &Gate, sampling: Sampling, min_rows: u64, isa: InstructionSet) -> Self {
-        let decoders = Decoders::new(Nodes::new(gate.node_type), Reading::Values);
+        let decoders = Decoders::new(Nodes::new(gate.node_type), Reading::Values, isa);
         Self { sampling, min_rows, isa, cores: gate.cores(), decoders }
     }
 

@@ -24,6 +24,22 @@ pub trait Reading: Copy + Into<f64> {
     fn byte(self) -> i8;
 }
 
+impl Reading for u8 {
+    #[inline(always)]
+    fn fit_bytes(values: &[Self]) -> bool {
+        let mut all = 0;
+        for value in values {
+            all |= value;
+        }
+        all <= i8::MAX as u8
+    }
+
+    #[inline(always)]
+    fn byte(self) -> i8 {
+        self as i8
+    }
+}
+
 impl Reading for i32 {
     #[inline(always)]
     fn fit_bytes(values: &[Self]) -> bool {

@@ -139,6 +139,7 @@ impl Sink for Sheet {
     fn batch(&mut self, file: &SensorFile, batch: &Batch) {
         match batch.values {
             Values::Integers(values) => self.add_batch(batch, values, file.unit.nanos()),
+            Values::Bytes(values) => self.add_batch(batch, values, file.unit.nanos()),
             Values::Floats(values) => self.add_batch(batch, values, file.unit.nanos()),
             Values::Unread => unreachable!("the decoders read values"),
         }

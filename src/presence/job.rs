@@ -117,7 +117,7 @@ impl MonthTask for Counting {
 
 impl Counting {
     pub fn new(node_type: NodeType, instructions: InstructionSet) -> Self {
-        Self { decoders: Decoders::new(Nodes::new(node_type), Reading::Presence), instructions }
+        Self { decoders: Decoders::new(Nodes::new(node_type), Reading::Presence, instructions), instructions }
     }
 
     /// The rows read, or `None` once any job of the attempt has failed.

@@ -88,7 +88,7 @@ proptest! {
     #![proptest_config(testing::config(30))]
 
     #[test]
-    fn strides_count_as_their_rows_do(rows in testing::fleet_rows(), layout in testing::strided_layout()) {
+    fn strides_count_as_their_rows_do(rows in testing::fleet_rows(), layout in testing::short_cut_layout()) {
         let (storage, expected) = archive(&[("22-08", 0, rows, layout)]);
         prop_assert_eq!(count(&storage, 1, 2).unwrap(), expected);
     }

@@ -8,6 +8,7 @@ mod chunk;
 mod delta;
 mod header;
 mod hybrid;
+mod narrow;
 mod reader;
 mod recipe;
 mod strides;
@@ -17,7 +18,8 @@ mod tests;
 pub use chunk::{Chunk, RawPages};
 pub use header::{PageHeader, PageKind};
 pub use hybrid::{Hybrid, Run};
-pub use reader::{Body, PageReader};
+pub use narrow::NarrowReader;
+pub use reader::{Body, PageReader, ShortCut};
 pub use strides::StrideReader;
 
 use super::Problem;

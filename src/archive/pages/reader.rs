@@ -1,8 +1,9 @@
 //! Decompresses the common pages: zstd, Snappy or none; plain or dictionary-coded; without NULLs.
 
 use parquet::basic::CompressionCodec;
+use zstd::bulk::Decompressor;
 
-use super::{Chunk, Hybrid, PageHeader, PageKind, RawPages, StrideReader, corrupt};
+use super::{Chunk, Hybrid, NarrowReader, PageHeader, PageKind, RawPages, StrideReader, corrupt};
 use crate::archive::Problem;
 use crate::storage::ReadAt;
 
@@ -24,13 +25,29 @@ pub enum Body {
         rows: usize,
         codes: Hybrid,
     },
-    /// Plain 64-bit values, which are in [`PageReader::strides`] instead.
-    Strides {
+    /// Plain values, which are in [`PageReader::short_cut`] instead.
+    ShortCut {
         rows: usize,
     },
     /// Anything else, which is for the `parquet` crate to read.
     Unusual,
     End,
+}
+
+/// A way to read a zstd page of plain values that is quicker than decompressing it, where it works.
+pub enum ShortCut {
+    Strides(StrideReader),
+    Narrow(NarrowReader),
+}
+
+impl ShortCut {
+    fn read(&mut self, stored: &[u8], size: usize, rows: usize, zstd: &mut Decompressor) -> bool {
+        let holds = |row_bytes| rows.checked_mul(row_bytes) == Some(size);
+        match self {
+            Self::Strides(reader) => holds(size_of::<i64>()) && reader.read(stored, rows, zstd),
+            Self::Narrow(reader) => holds(size_of::<i32>()) && reader.read(stored, rows, zstd),
+        }
+    }
 }
 
 /// Reads one chunk after another, keeping its buffers and its decompressor.
@@ -43,24 +60,15 @@ pub struct PageReader {
     values_start: usize,
     dictionary: Vec<u8>,
     dictionary_entries: Option<usize>,
-    /// Only for a caller that takes strides.
-    strides: Option<Box<StrideReader>>,
+    pub short_cut: Option<ShortCut>,
+    tries_short_cut: bool,
 }
 
 impl PageReader {
-    /// A reader that gives [`Body::Strides`] where it can.
-    pub fn seeking_strides() -> Self {
-        Self { strides: Some(Box::default()), ..Self::default() }
-    }
-
-    pub fn strides(&self) -> Option<&StrideReader> {
-        self.strides.as_deref()
-    }
-
-    pub fn start(&mut self, chunk: &Chunk, nullable: bool) {
+    pub fn start(&mut self, chunk: &Chunk, nullable: bool, tries_short_cut: bool) {
         self.raw.start(chunk.bytes.clone(), READ_AHEAD);
         self.codec.kind = Some(chunk.codec);
-        self.nullable = nullable;
+        (self.nullable, self.tries_short_cut) = (nullable, tries_short_cut);
         self.dictionary_entries = None;
     }
 
@@ -112,12 +120,11 @@ impl PageReader {
                     return Ok(Body::Unusual);
                 } else if !compressed {
                     values.clone_into(&mut self.page);
-                } else if let Some(strides) = &mut self.strides
+                } else if let Some(short_cut) = self.short_cut.as_mut().filter(|_| self.tries_short_cut)
                     && (self.codec.kind, header.encoding) == (Some(CompressionCodec::ZSTD), PLAIN)
-                    && rows.checked_mul(size_of::<i64>()) == Some(size)
-                    && strides.read(values, rows, &mut self.codec.zstd)
+                    && short_cut.read(values, size, rows, &mut self.codec.zstd)
                 {
-                    return Ok(Body::Strides { rows });
+                    return Ok(Body::ShortCut { rows });
                 } else {
                     self.codec.expand(values, size, &mut self.page)?;
                 }
@@ -156,7 +163,7 @@ impl PageReader {
 #[derive(Default)]
 struct Codec {
     kind: Option<CompressionCodec>,
-    zstd: zstd::bulk::Decompressor<'static>,
+    zstd: Decompressor<'static>,
 }
 
 impl Codec {

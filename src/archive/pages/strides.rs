@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use zstd::bulk::Decompressor;
 
-use super::recipe::{Recipe, Sequence};
+use super::recipe::{BLOCK_BYTES, Recipe, SLACK, Sequence, Sequences};
 use crate::archive::Stride;
 
 const ROW_BYTES: usize = size_of::<i64>();
@@ -22,15 +22,13 @@ const TAIL_BYTES: usize = 64 << 10;
 /// Times with more strides than this allows are quicker row by row.
 const SPARE_STRIDES: usize = 64;
 const ROWS_PER_STRIDE: usize = 32;
-/// After a page that does not suit, this many are not tried.
-const PAGES_TO_PASS: u8 = 7;
 
 /// Reads one page after another, keeping its buffers.
 #[derive(Default)]
 pub struct StrideReader {
     recipe: Recipe,
     page: Page,
-    pages_to_pass: u8,
+    sequences: Vec<Sequence>,
 }
 
 impl StrideReader {
@@ -39,14 +37,15 @@ impl StrideReader {
         let size = rows * ROW_BYTES;
         if stored.len() > size / LEAST_SHRINKAGE {
             return false;
-        } else if self.pages_to_pass > 0 {
-            self.pages_to_pass -= 1;
-            return false;
         }
-        let recipe = self.recipe.read(stored, size, rows / ROWS_PER_SEQUENCE, zstd);
-        let suits = recipe.and_then(|()| self.page.follow(&mut self.recipe)).is_some();
-        self.pages_to_pass = if suits { 0 } else { PAGES_TO_PASS };
-        suits
+        self.page.clear();
+        let mut sequences_allowed = rows / ROWS_PER_SEQUENCE;
+        let followed = self.recipe.follow(stored, size, zstd, |literals, sequences| {
+            sequences_allowed = sequences_allowed.checked_sub(sequences.left())?;
+            collect(sequences, &mut self.sequences);
+            self.page.follow_block(literals, &self.sequences)
+        });
+        followed && self.page.seal().is_some()
     }
 
     /// Replaces `strides` with those of some rows of the page just read.
@@ -60,6 +59,16 @@ impl StrideReader {
     }
 }
 
+#[inline(never)]
+fn collect(sequences: &mut Sequences, list: &mut Vec<Sequence>) {
+    let mut own = sequences.clone();
+    list.resize(own.left(), Sequence::default());
+    for sequence in list {
+        *sequence = own.take_next_of_alike().unwrap_or_default();
+    }
+    *sequences = own;
+}
+
 /// A page so far: rows in strides, and after them a tail of bytes.
 #[derive(Default)]
 struct Page {
@@ -70,13 +79,21 @@ struct Page {
 }
 
 impl Page {
-    fn follow(&mut self, Recipe { literals, sequences, .. }: &mut Recipe) -> Option<()> {
+    fn clear(&mut self) {
         self.strides.clear();
         self.tail.clear();
         self.rows = 0;
-        // Lets the last literals too be taken a whole word at a time.
-        literals.extend([0; ROW_BYTES]);
-        let (mut literals, mut sequences) = (&literals[..], &sequences[..]);
+    }
+
+    fn bytes(&self) -> usize {
+        self.rows * ROW_BYTES + self.tail.len()
+    }
+
+    fn follow_block(&mut self, mut literals: &[u8], mut sequences: &[Sequence]) -> Option<usize> {
+        // Checked first, so that a damaged block costs no more than a sound one.
+        let taken: usize = sequences.iter().map(|sequence| sequence.literals as usize).sum();
+        let copied: usize = sequences.iter().map(|sequence| sequence.length as usize).sum();
+        let untaken = literals.len().checked_sub(taken + SLACK).filter(|_| copied <= BLOCK_BYTES)?;
         while let Some(&Sequence { literals: count, distance, length }) = sequences.split_off_first() {
             self.tail.extend(literals.split_off(..count as usize)?);
             self.copy(distance as usize, length as usize)?;
@@ -85,8 +102,8 @@ impl Page {
                 self.seal()?;
             }
         }
-        self.tail.extend(literals.get(..literals.len().checked_sub(ROW_BYTES)?)?);
-        self.seal()
+        self.tail.extend(&literals[..untaken]);
+        Some(self.bytes())
     }
 
     /// Takes the sequences that repeat the last eight bytes with the lowest few changed, which is how
@@ -108,7 +125,9 @@ impl Page {
     }
 
     fn copy(&mut self, distance: usize, length: usize) -> Option<()> {
-        if length < LONG_COPY_BYTES || !distance.is_multiple_of(ROW_BYTES) {
+        if distance == 0 {
+            return None;
+        } else if length < LONG_COPY_BYTES || !distance.is_multiple_of(ROW_BYTES) {
             return self.copy_bytes(distance, length);
         }
         let head = self.tail.len().wrapping_neg() % ROW_BYTES;
@@ -127,7 +146,7 @@ impl Page {
 
     fn copy_bytes(&mut self, distance: usize, length: usize) -> Option<()> {
         let (sealed, end) = (self.rows * ROW_BYTES, self.tail.len() + length);
-        let mut source = (sealed + self.tail.len()).checked_sub(distance)?;
+        let mut source = self.bytes().checked_sub(distance)?;
         while source < sealed && self.tail.len() < end {
             let stride = self.first_stride(source / ROW_BYTES..self.rows);
             for time in stride.times().take((end - self.tail.len()).div_ceil(ROW_BYTES) + 1) {

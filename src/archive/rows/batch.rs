@@ -37,6 +37,8 @@ pub enum Values<'a> {
     Unread,
     /// A column whose type fits an `i32`.
     Integers(&'a [i32]),
+    /// The same, from a page whose values all fit a byte, where that is quicker to read.
+    Bytes(&'a [u8]),
     /// Any other column: wider integers, floats, decimals or numbers written as text.
     Floats(&'a [f64]),
 }

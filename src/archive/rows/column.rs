@@ -1,13 +1,16 @@
 //! One column of a row group. It starts on the fast path, and hands over to the library at the
 //! first page that the fast path does not read.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use parquet::basic::Type;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::library::{self, Cells, LibraryColumn, too_few_rows, unexpected_type};
 use super::{Decoder, Levels};
-use crate::archive::pages::{Body, Chunk, Hybrid, PageReader};
+use crate::archive::pages::{Body, Chunk, Hybrid, PageReader, ShortCut};
+use crate::archive::sensor_file::is_small_integer;
 use crate::archive::{Problem, Slice, Stride};
 
 #[derive(Default)]
@@ -20,8 +23,8 @@ pub struct Column {
     pages: PageReader,
     /// The position in the current page, if that is dictionary-coded.
     codes: Option<Hybrid>,
-    /// Whether the current page was read as strides.
-    is_strided: bool,
+    /// Whether the current page was read by the short cut.
+    took_short_cut: bool,
     page_rows: usize,
     page_rows_read: usize,
     /// The rows of the pages before the current one.
@@ -46,13 +49,20 @@ impl Column {
         Self { keeps_codes: true, ..Self::default() }
     }
 
-    /// A column whose caller uses [`read_strides`](Self::read_strides) wherever that has them.
-    pub fn seeking_strides() -> Self {
-        Self { pages: PageReader::seeking_strides(), ..Self::default() }
+    /// A column whose caller first tries [`read_strides`](Self::read_strides) or
+    /// [`read_narrow`](Self::read_narrow), whichever goes with the short cut.
+    pub fn trying(short_cut: Option<ShortCut>) -> Self {
+        let mut column = Self::default();
+        column.pages.short_cut = short_cut;
+        column
     }
 
     pub fn start(&mut self, chunk: &Chunk, column: &ColumnDescPtr) {
-        self.pages.start(chunk, column.max_def_level() > 0);
+        let suits_short_cut = match self.pages.short_cut {
+            Some(ShortCut::Narrow(_)) => is_small_integer(column),
+            _ => column.physical_type() == Type::INT64,
+        };
+        self.pages.start(chunk, column.max_def_level() > 0, suits_short_cut);
         self.source = Some((chunk.clone(), column.clone()));
         (self.library, self.codes) = (None, None);
         (self.page_rows, self.page_rows_read, self.earlier_rows) = (0, 0, 0);
@@ -76,7 +86,7 @@ impl Column {
     fn turn_page(&mut self, file: &Slice) -> Result<(), Problem> {
         let (chunk, column) = self.source.as_ref().ok_or_else(too_few_rows)?;
         self.earlier_rows += self.page_rows;
-        (self.page_rows, self.page_rows_read, self.codes, self.is_strided) = (0, 0, None, false);
+        (self.page_rows, self.page_rows_read, self.codes, self.took_short_cut) = (0, 0, None, false);
         let width = match column.physical_type() {
             Type::INT32 | Type::FLOAT => Some(4),
             Type::INT64 | Type::DOUBLE => Some(8),
@@ -87,7 +97,7 @@ impl Column {
         match (if fast { self.pages.next_page(file)? } else { Body::Unusual }, width) {
             (Body::End, _) => return Err(too_few_rows()),
             (Body::Coded { rows, codes }, _) => (self.page_rows, self.codes) = (rows, Some(codes)),
-            (Body::Strides { rows }, _) => (self.page_rows, self.is_strided) = (rows, true),
+            (Body::ShortCut { rows }, _) => (self.page_rows, self.took_short_cut) = (rows, true),
             (Body::Plain { rows }, Some(width)) if rows <= self.pages.values().len() / width => {
                 self.page_rows = rows
             }
@@ -103,6 +113,10 @@ impl Column {
             }
         }
         Ok(())
+    }
+
+    pub fn took_short_cut(&self) -> bool {
+        self.took_short_cut
     }
 
     pub fn is_coded(&self) -> bool {
@@ -121,10 +135,21 @@ impl Column {
 
     /// Replaces `strides` with those of the next `rows`, if the page was read that way.
     pub fn read_strides<'a>(&mut self, rows: usize, strides: &'a mut Vec<Stride>) -> Option<&'a [Stride]> {
-        let page = self.pages.strides().filter(|_| self.is_strided)?;
-        page.slice(self.page_rows_read..self.page_rows_read + rows, strides);
-        self.page_rows_read += rows;
+        let (ShortCut::Strides(page), rows) = self.read_short_cut(rows)? else { return None };
+        page.slice(rows, strides);
         Some(strides)
+    }
+
+    /// The next `rows` at a byte each, if the page was read that way.
+    pub fn read_narrow(&mut self, rows: usize) -> Option<&[u8]> {
+        let (ShortCut::Narrow(page), rows) = self.read_short_cut(rows)? else { return None };
+        Some(&page.values()[rows])
+    }
+
+    fn read_short_cut(&mut self, rows: usize) -> Option<(&ShortCut, Range<usize>)> {
+        let page = self.pages.short_cut.as_ref().filter(|_| self.took_short_cut)?;
+        self.page_rows_read += rows;
+        Some((page, self.page_rows_read - rows..self.page_rows_read))
     }
 
     /// The next `rows`, which are at most what [`ready`](Self::ready) gave.

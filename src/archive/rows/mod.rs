@@ -16,8 +16,10 @@ pub use self::batch::{Batch, NodeIds, Times, Values};
 use self::column::Column;
 use self::names::Names;
 use self::numbers::Numbers;
+use super::pages::{NarrowReader, ShortCut, StrideReader};
 use super::sensor_file::Columns;
 use super::{Nodes, Problem, Result, SensorFile, Slice, Stride};
+use crate::simd::InstructionSet;
 use crate::storage::{ReadAt, Storage};
 
 /// Whether a scan wants the values, or only to know which rows are samples.
@@ -40,14 +42,14 @@ impl Decoder {
     /// The most rows in a batch: few enough for what is decoded to stay in the cache.
     pub const BATCH_ROWS: usize = 16_384;
 
-    pub fn new(nodes: Arc<Nodes>, reading: Reading) -> Self {
+    pub fn new(nodes: Arc<Nodes>, reading: Reading, isa: InstructionSet) -> Self {
         let cursor = Cursor {
             rows_left: 0,
             nulls_left: 0,
             reads_values: true,
             columns: Columns {
-                time: Column::seeking_strides(),
-                value: Column::default(),
+                time: Column::trying(Some(ShortCut::Strides(StrideReader::default()))),
+                value: Column::trying(NarrowReader::new(isa).map(ShortCut::Narrow)),
                 node: Column::keeping_codes(),
             },
             names: Names::new(nodes),
@@ -135,11 +137,13 @@ impl Cursor {
             }
         };
         let (nodes, node_levels) = self.names.read(node, rows, &file.columns.node)?;
-        let (values, value_levels) = if self.reads_values {
+        let (values, value_levels) = if !self.reads_values {
+            (Values::Unread, None)
+        } else if value.took_short_cut() {
+            (Values::Bytes(value.read_narrow(rows).ok_or_else(library::unexpected_type)?), None)
+        } else {
             let (cells, levels) = value.read(rows)?;
             (self.numbers.convert(cells, &file.columns.value)?, levels)
-        } else {
-            (Values::Unread, None)
         };
         let nulls = value_levels.map_or(0, |levels| levels.iter().filter(|&&level| level == 0).count());
         let nulls_left = self.nulls_left.checked_sub(nulls as u64);
@@ -187,6 +191,7 @@ impl Samples {
                 Values::Floats(values) if values[value].is_nan() => continue,
                 Values::Floats(values) => self.floats.push(values[value]),
                 Values::Integers(values) => self.integers.push(values[value]),
+                Values::Bytes(values) => self.integers.push(values[value].into()),
                 Values::Unread => {}
             }
             let unplaced =
@@ -196,7 +201,7 @@ impl Samples {
         }
         let values = match batch.values {
             Values::Unread => Values::Unread,
-            Values::Integers(_) => Values::Integers(&self.integers),
+            Values::Integers(_) | Values::Bytes(_) => Values::Integers(&self.integers),
             Values::Floats(_) => Values::Floats(&self.floats),
         };
         Ok(Batch { times: Times::Each(&self.times), values, nodes: NodeIds::Each(&self.nodes) })

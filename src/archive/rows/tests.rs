@@ -12,7 +12,7 @@ fn decode(bytes: &[u8], general: bool, ticks_per_milli: i64) -> Result<Vec<Row>>
         return Ok(Vec::new());
     };
     let (file, nodes) = (Arc::new(file), Arc::new(Nodes::new(NodeType::Integer)));
-    let decoder = Decoder::new(nodes.clone(), Reading::Values);
+    let decoder = Decoder::new(nodes.clone(), Reading::Values, InstructionSet::best());
     let mut decoder = if general { decoder.general_only() } else { decoder };
     let mut rows = Vec::new();
     for group in 0..file.row_groups.len() {
@@ -24,6 +24,7 @@ fn decode(bytes: &[u8], general: bool, ticks_per_milli: i64) -> Result<Vec<Row>>
                 rows.extend(run.map(|row| {
                     let value = match batch.values {
                         Values::Integers(values) => Some(values[row]),
+                        Values::Bytes(values) => Some(values[row].into()),
                         Values::Floats(values) => Some(values[row] as i32),
                         Values::Unread => None,
                     };
@@ -56,7 +57,7 @@ proptest! {
     #![proptest_config(testing::config(30))]
 
     #[test]
-    fn strides_give_back_the_samples_written(rows in testing::fleet_rows(), layout in testing::strided_layout()) {
+    fn short_cuts_give_back_the_samples_written(rows in testing::fleet_rows(), layout in testing::short_cut_layout()) {
         assert_both_paths_give_back(rows, &layout);
     }
 }

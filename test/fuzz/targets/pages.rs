@@ -49,7 +49,7 @@ fn decode(
     general: bool,
 ) -> archive::Result<Vec<(Node, i64, u64)>> {
     let nodes = Arc::new(Nodes::new(NodeType::Varchar));
-    let decoder = Decoder::new(nodes.clone(), Reading::Values);
+    let decoder = Decoder::new(nodes.clone(), Reading::Values, InstructionSet::best());
     let mut decoder = if general { decoder.general_only() } else { decoder };
     let mut rows = Vec::new();
     for group in 0..file.row_groups.len() {
@@ -57,6 +57,7 @@ fn decode(
         while let Some(batch) = decoder.next_batch()? {
             let value = |row: usize| match batch.values {
                 Values::Integers(values) => f64::from(values[row]).to_bits(),
+                Values::Bytes(values) => f64::from(values[row]).to_bits(),
                 Values::Floats(values) => values[row].to_bits(),
                 Values::Unread => unreachable!(),
             };

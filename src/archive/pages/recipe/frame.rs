@@ -8,6 +8,10 @@ pub const BLOCK_BYTES: usize = 128 << 10;
 const BLOCK_WINDOW: u8 = 7 << 3;
 const WIDEST_WINDOW: u8 = 17 << 3;
 
+/// No compressor cuts a frame finer than this, and a list of its blocks would outgrow it.
+const SPARE_BLOCKS: usize = 16;
+const LEAST_MEAN_BLOCK_BYTES: usize = 256;
+
 const RAW: usize = 0;
 const REPEATED: usize = 1;
 const COMPRESSED: usize = 2;
@@ -17,9 +21,22 @@ fn take_number(bytes: &mut &[u8], length: usize) -> Option<u64> {
     Some(bytes.split_off(..length)?.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte)))
 }
 
-/// What follows the header of a frame of `size` bytes. Only the bytes themselves can be held to a
-/// checksum, so a frame with one is left alone, as is one with a dictionary.
-pub fn blocks(frame: &[u8], size: usize) -> Option<&[u8]> {
+/// The blocks of a frame of `size` bytes, with no more literals than that.
+pub fn blocks(frame: &[u8], size: usize) -> Option<Vec<Block<'_>>> {
+    let (mut rest, mut blocks) = (skip_header(frame, size)?, Vec::<Block>::new());
+    let mut room = size;
+    while !blocks.last().is_some_and(|block| block.is_last) {
+        let block = Block::take(&mut rest)
+            .filter(|_| blocks.len() <= SPARE_BLOCKS + size / LEAST_MEAN_BLOCK_BYTES)?;
+        room = room.checked_sub(block.literals)?;
+        blocks.push(block);
+    }
+    rest.is_empty().then_some(blocks)
+}
+
+/// Only the bytes themselves can be held to a checksum, so a frame with one is left alone, as is one
+/// with a dictionary.
+fn skip_header(frame: &[u8], size: usize) -> Option<&[u8]> {
     let mut rest = frame.strip_prefix(&MAGICNUMBER.to_le_bytes())?;
     let descriptor = *rest.split_off_first()?;
     let has_window = descriptor & 0x20 == 0;
@@ -31,17 +48,17 @@ pub fn blocks(frame: &[u8], size: usize) -> Option<&[u8]> {
 }
 
 pub struct Block<'a> {
-    pub is_last: bool,
     /// How many literals it has.
     pub literals: usize,
     /// The section that follows them in a compressed block.
     pub sequences: Option<&'a [u8]>,
+    is_last: bool,
     kind: usize,
     stored_literals: &'a [u8],
 }
 
 impl<'a> Block<'a> {
-    pub fn take(bytes: &mut &'a [u8]) -> Option<Self> {
+    fn take(bytes: &mut &'a [u8]) -> Option<Self> {
         let header = take_number(bytes, 3)? as usize;
         let (is_last, kind, size) = (header & 1 == 1, header >> 1 & 3, header >> 3);
         let body = bytes.split_off(..if kind == REPEATED { 1 } else { size })?;
@@ -81,21 +98,18 @@ fn skip_literals(block: &mut &[u8]) -> Option<usize> {
 pub struct LiteralFrame(Vec<u8>);
 
 impl LiteralFrame {
-    pub fn start(&mut self) {
+    pub fn of(&mut self, blocks: &[Block]) -> &[u8] {
+        const NO_SEQUENCES: u8 = 0;
         self.0.clear();
         self.0.extend(MAGICNUMBER.to_le_bytes());
         self.0.extend([0, BLOCK_WINDOW]);
-    }
-
-    pub fn push(&mut self, block: &Block) {
-        const NO_SEQUENCES: u8 = 0;
-        let size = if block.kind == COMPRESSED { block.stored_literals.len() + 1 } else { block.literals };
-        self.0.extend(&(size << 3 | block.kind << 1 | usize::from(block.is_last)).to_le_bytes()[..3]);
-        self.0.extend(block.stored_literals);
-        self.0.extend(block.sequences.map(|_| NO_SEQUENCES));
-    }
-
-    pub fn bytes(&self) -> &[u8] {
+        for block in blocks {
+            let size =
+                if block.kind == COMPRESSED { block.stored_literals.len() + 1 } else { block.literals };
+            self.0.extend(&(size << 3 | block.kind << 1 | usize::from(block.is_last)).to_le_bytes()[..3]);
+            self.0.extend(block.stored_literals);
+            self.0.extend(block.sequences.map(|_| NO_SEQUENCES));
+        }
         &self.0
     }
 }

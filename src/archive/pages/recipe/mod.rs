@@ -4,6 +4,7 @@
 //! This is only ever a short cut. Whatever is unusual or damaged gives `None`, and is left to libzstd
 //! to decompress or refuse.
 
+mod bits;
 mod frame;
 mod sequences;
 mod table;
@@ -12,11 +13,19 @@ mod tests;
 
 use zstd::bulk::Decompressor;
 
-use self::frame::{BLOCK_BYTES, Block, LiteralFrame};
+pub use self::frame::BLOCK_BYTES;
+use self::frame::{Block, LiteralFrame};
 use self::sequences::SequenceReader;
+pub use self::sequences::Sequences;
+
+/// The bytes of no meaning after a block's literals, so that the last can be loaded a word at a time.
+pub const SLACK: usize = 8;
+/// After a frame that does not suit, this many are not tried.
+const FRAMES_TO_PASS: u8 = 7;
 
 /// Take the next `literals` as they are, then copy `length` bytes from `distance` bytes back.
-#[derive(Clone, Copy, Debug)]
+/// In a damaged frame the distance may be 0, or reach back past the start.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Sequence {
     pub literals: u32,
     pub distance: u32,
@@ -26,54 +35,56 @@ pub struct Sequence {
 /// Keeps its buffers from one frame to the next.
 #[derive(Default)]
 pub struct Recipe {
-    /// Those that no sequence takes come last.
-    pub literals: Vec<u8>,
-    /// Their distances are at least 1, but may reach back past the start.
-    pub sequences: Vec<Sequence>,
-    reader: SequenceReader,
+    literals: Vec<u8>,
     literal_frame: LiteralFrame,
+    reader: SequenceReader,
+    frames_to_pass: u8,
 }
 
 impl Recipe {
-    /// Reads a frame that expands to `size` bytes, unless it has more than about `most_sequences`.
-    pub fn read(
+    /// Follows a frame that expands to `size` bytes, and says whether that worked.
+    ///
+    /// `follow_block` gets each block's literals, with [`SLACK`] after them, and its sequences. It takes
+    /// all the sequences and then the literals that are left, and gives the bytes of the frame so far.
+    pub fn follow(
         &mut self,
         stored: &[u8],
         size: usize,
-        most_sequences: usize,
         zstd: &mut Decompressor,
-    ) -> Option<()> {
-        self.sequences.clear();
-        self.reader.start_frame();
-        self.literal_frame.start();
-        let mut blocks = frame::blocks(stored, size)?;
-        let (mut written, mut literals, mut untaken) = (0, 0, 0);
-        loop {
-            let block = Block::take(&mut blocks)?;
-            self.literal_frame.push(&block);
-            let known = self.sequences.len();
-            if let Some(section) = block.sequences {
-                self.reader.read(section, most_sequences.checked_sub(known)?, &mut self.sequences)?;
-            }
-            let added = &mut self.sequences[known..];
-            let taken: usize = added.iter().map(|sequence| sequence.literals as usize).sum();
-            let copied: usize = added.iter().map(|sequence| sequence.length as usize).sum();
-            // What earlier blocks left over goes before this one's first copy.
-            if let Some(first) = added.first_mut() {
-                first.literals = first.literals.checked_add(std::mem::take(&mut untaken))?;
-            }
-            untaken += block.literals.checked_sub(taken)? as u32;
-            literals += block.literals;
-            written += block.literals + copied;
-            if block.literals + copied > BLOCK_BYTES || written > size {
-                return None;
-            } else if block.is_last {
-                break;
-            }
+        follow_block: impl FnMut(&[u8], &mut Sequences) -> Option<usize>,
+    ) -> bool {
+        if self.frames_to_pass > 0 {
+            self.frames_to_pass -= 1;
+            return false;
         }
+        let blocks = frame::blocks(stored, size);
+        let written = blocks.and_then(|blocks| self.follow_blocks(&blocks, size, zstd, follow_block));
+        self.frames_to_pass = if written == Some(size) { 0 } else { FRAMES_TO_PASS };
+        written == Some(size)
+    }
+
+    fn follow_blocks(
+        &mut self,
+        blocks: &[Block],
+        size: usize,
+        zstd: &mut Decompressor,
+        mut follow_block: impl FnMut(&[u8], &mut Sequences) -> Option<usize>,
+    ) -> Option<usize> {
+        let count: usize = blocks.iter().map(|block| block.literals).sum();
         self.literals.clear();
-        self.literals.reserve(literals);
-        let decoded = zstd.decompress_to_buffer(self.literal_frame.bytes(), &mut self.literals).ok()?;
-        (blocks.is_empty() && written == size && decoded == literals).then_some(())
+        self.literals.reserve(count + SLACK);
+        let decoded = zstd.decompress_to_buffer(self.literal_frame.of(blocks), &mut self.literals);
+        decoded.ok().filter(|&decoded| decoded == count)?;
+        self.literals.extend([0; SLACK]);
+
+        self.reader.start_frame();
+        let (mut literals, mut written) = (&self.literals[..], 0);
+        for block in blocks {
+            let own = &literals[..block.literals + SLACK];
+            let end = self.reader.read(block.sequences, |sequences| follow_block(own, sequences))?;
+            written = Some(end).filter(|&end| end <= size.min(written + BLOCK_BYTES))?;
+            literals = &literals[block.literals..];
+        }
+        Some(written)
     }
 }

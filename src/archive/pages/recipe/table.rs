@@ -21,7 +21,7 @@ impl Alphabet {
     fn codes(&self) -> impl Iterator<Item = State> {
         self.extra_bits.iter().scan(self.least, |next, &extra_bits| {
             let least = std::mem::replace(next, next.wrapping_add(1 << extra_bits));
-            Some(State { least, extra_bits, ..State::default() })
+            Some(State::of_code(least, extra_bits))
         })
     }
 }
@@ -63,43 +63,88 @@ pub const LENGTHS: Alphabet = Alphabet {
 };
 
 /// The number is `least` plus `extra_bits` of input, and `next_bits` more choose the next state.
+///
+/// It fits a register. From the lowest bit: `next_bits` (8), their sum with `extra_bits` (8),
+/// `extra_bits` (7), the first of the next states (9) and `least` (32).
 #[derive(Clone, Copy, Default)]
-#[repr(align(16))]
-pub struct State {
-    pub least: u32,
-    pub extra_bits: u8,
-    pub next_bits: u8,
-    next_mask: u32,
-    first_next: u32,
-}
-
-pub type States = [State; MOST_STATES];
+pub struct State(u64);
 
 impl State {
-    /// The state that the lowest of these bits lead to.
-    #[inline(always)]
-    pub fn next<'a>(&self, states: &'a States, bits: u32) -> &'a Self {
-        &states[(self.first_next + (bits & self.next_mask)) as usize % MOST_STATES]
+    fn of_code(least: u32, extra_bits: u8) -> Self {
+        Self(u64::from(least) << 32 | u64::from(extra_bits) << 16 | u64::from(extra_bits) << 8)
     }
+
+    fn leading_to(self, first_next: u32, next_bits: u32) -> Self {
+        Self(self.0 + u64::from(first_next << 23 | next_bits << 8 | next_bits))
+    }
+
+    #[inline(always)]
+    pub fn least(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    #[inline(always)]
+    pub fn extra_bits(self) -> u32 {
+        (self.0 >> 16) as u32 % 64
+    }
+
+    /// Takes its extra bits from the lowest of `bits`.
+    #[inline(always)]
+    pub fn number(self, bits: &mut u64) -> u32 {
+        self.least() + take_lowest(bits, self.extra_bits())
+    }
+
+    /// Takes the next state from the lowest of `bits`.
+    #[inline(always)]
+    pub fn next(self, table: &Table, bits: &mut u64) -> Self {
+        table.states[(self.0 as u32 >> 23 | take_lowest(bits, self.0 as u32 % 64)) as usize % MOST_STATES]
+    }
+}
+
+/// The input that a sequence's three states take.
+pub struct Bits {
+    pub next: u32,
+    /// The extra bits too.
+    pub all: u32,
+}
+
+impl Bits {
+    #[inline(always)]
+    pub fn of([a, b, c]: [State; 3]) -> Self {
+        let sum = a.0.wrapping_add(b.0).wrapping_add(c.0) as u32;
+        Self { next: sum & 0xff, all: sum >> 8 & 0xff }
+    }
+}
+
+#[inline(always)]
+fn take_lowest(bits: &mut u64, count: u32) -> u32 {
+    let lowest = *bits & !(u64::MAX << count);
+    *bits >>= count;
+    lowest as u32
 }
 
 #[derive(Clone)]
 pub struct Table {
-    states: Box<States>,
-    pub state_bits: u32,
+    states: [State; MOST_STATES],
+    state_bits: u32,
 }
 
 impl Table {
     /// The table that a block gets by asking for none.
     pub fn default_of(alphabet: &Alphabet) -> Self {
         let shares = alphabet.default_shares.iter().flat_map(|&(share, codes)| vec![share; codes]);
-        let mut table = Self { states: Box::new([State::default(); MOST_STATES]), state_bits: 0 };
+        let mut table = Self { states: [State::default(); MOST_STATES], state_bits: 0 };
         table.build(alphabet, &shares.collect::<Vec<_>>(), alphabet.default_state_bits);
         table
     }
 
-    pub fn states(&self) -> &States {
-        &self.states
+    pub fn first_state(&self, take: impl FnOnce(u32) -> u64) -> State {
+        self.states[take(self.state_bits) as usize % (1 << self.state_bits)]
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.state_bits = other.state_bits;
+        self.states[..1 << self.state_bits].copy_from_slice(&other.states[..1 << self.state_bits]);
     }
 
     /// Becomes the table of the one code at the front of `bytes`.
@@ -155,9 +200,8 @@ impl Table {
         for (state, &code) in self.states.iter_mut().zip(&codes[..count]) {
             // A code's states divide all the states among them, the earlier ones taking more.
             let (code, rank) = &mut ranked[usize::from(code)];
-            let bits = state_bits - rank.ilog2();
-            let first_next = (*rank << bits) - count as u32;
-            *state = State { next_bits: bits as u8, next_mask: (1 << bits) - 1, first_next, ..*code };
+            let next_bits = state_bits - rank.ilog2();
+            *state = code.leading_to((*rank << next_bits) - count as u32, next_bits);
             *rank += 1;
         }
         self.state_bits = state_bits;

@@ -8,17 +8,26 @@ use super::*;
 use crate::archive::testing;
 
 fn follow(stored: &[u8], size: usize) -> Option<Vec<u8>> {
-    let mut recipe = Recipe::default();
-    recipe.read(stored, size, size, &mut Decompressor::default())?;
-    let (mut literals, mut bytes) = (recipe.literals.into_iter(), Vec::new());
-    for Sequence { literals: count, distance, length } in recipe.sequences {
-        bytes.extend(literals.by_ref().take(count as usize));
-        for _ in 0..length {
-            bytes.push(bytes[bytes.len().checked_sub(distance as usize)?]);
-        }
-    }
-    bytes.extend(literals);
-    Some(bytes)
+    let [bytes, alike] = [false, true].map(|alike| {
+        let mut bytes = Vec::new();
+        let followed =
+            Recipe::default().follow(stored, size, &mut Decompressor::default(), |literals, sequences| {
+                let mut literals = &literals[..literals.len() - SLACK];
+                while let Some(sequence) =
+                    if alike { sequences.take_next_of_alike() } else { sequences.take_next() }
+                {
+                    bytes.extend(literals.split_off(..sequence.literals as usize)?);
+                    for _ in 0..sequence.length {
+                        bytes.push(*bytes.get(bytes.len().checked_sub(sequence.distance as usize)?)?);
+                    }
+                }
+                bytes.extend(literals);
+                Some(bytes.len())
+            });
+        followed.then_some(bytes)
+    });
+    assert!(bytes == alike, "both ways to take sequences must agree");
+    bytes
 }
 
 /// Noise of few or many different bytes, and copies of any length and distance. Some stretches outlast
@@ -29,10 +38,7 @@ fn bytes() -> impl Strategy<Value = Vec<u8>> {
     prop::collection::vec(stretch, 1..6).prop_map(|stretches| {
         let mut bytes = vec![0; 300];
         for (mut state, kinds, most_noise, most_copied, length) in stretches {
-            let mut below = |limit: u64| {
-                state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-                ((state >> 33) % limit) as usize
-            };
+            let mut below = |limit| testing::below(&mut state, limit);
             let end = bytes.len() + length as usize;
             while bytes.len() < end {
                 (0..below(most_noise)).for_each(|_| bytes.push(below(kinds) as u8));
@@ -79,19 +85,7 @@ fn what_only_libzstd_can_check_is_left_to_it() {
 fn no_damage_is_read_that_libzstd_would_refuse_or_read_otherwise() {
     let times = (0..3000_i64).map(|row| 1_660_000_000_000 + (row % 310 + row / 700) * 20_000);
     let bytes: Vec<u8> = times.flat_map(i64::to_le_bytes).collect();
-    let sound = zstd::bulk::compress(&bytes, 9).unwrap();
-    let mut read = 0;
-    for (at, bit) in (0..sound.len()).flat_map(|at| (0..8).map(move |bit| (at, bit))) {
-        let mut stored = sound.clone();
-        stored[at] ^= 1 << bit;
-        if let Some(ours) = follow(&stored, bytes.len()) {
-            assert!(
-                zstd::bulk::decompress(&stored, bytes.len()).ok() == Some(ours),
-                "bit {bit} of byte {at}"
-            );
-            read += 1;
-        }
-        assert_eq!(follow(&sound[..at], bytes.len()), None);
-    }
-    assert!(read > 0, "a changed literal is no damage that zstd can see");
+    testing::assert_no_damage_is_misread(&zstd::bulk::compress(&bytes, 9).unwrap(), |stored| {
+        follow(stored, bytes.len())
+    });
 }
