@@ -1,9 +1,10 @@
 //! Drives a [`TableFunction`] from DuckDB's callbacks.
 //!
-//! DuckDB takes an empty chunk for the end of a scan, yet only looks up from it between chunks. So a step
-//! without rows gives one flagged filler row, which a macro of the public name drops again.
+//! DuckDB takes an empty chunk for the end of a scan, yet only looks up from it between chunks. So a spell
+//! of steps without rows gives one flagged filler row, which a macro of the public name drops again.
 
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
@@ -20,6 +21,8 @@ use super::table::{Chunk, Column, Step, TableFunction};
 type ErrorSlot = *mut sys::duckdb_v2_error_info_handle;
 
 const FILLER: &str = "_harvest_filler";
+/// Each filler is a batch, for which a parallel `COPY` sets up buffers, so short steps share one.
+const LEAST_BETWEEN_FILLERS: Duration = Duration::from_millis(5);
 
 #[derive(Clone, Copy)]
 struct Definition {
@@ -173,6 +176,7 @@ unsafe extern "C" fn execute<T: TableFunction>(
         // SAFETY: `start_scan` and `start_worker` stored them, and a local state serves one thread at a time.
         let (scan, local) = unsafe { (from_opaque::<T::Scan>(scan), &mut *local.cast::<Local<T::Worker>>()) };
         let handle = call!(duckdb_v2_table_function_exec_get_output_chunk(info) -> _)?;
+        let started = Instant::now();
         while !local.done {
             let mut chunk = Chunk { handle, columns: 0, rows: 0 };
             local.done =
@@ -184,7 +188,7 @@ unsafe extern "C" fn execute<T: TableFunction>(
                 }
                 break;
             }
-            if bound.definition.has_filler && !local.done {
+            if bound.definition.has_filler && !local.done && started.elapsed() >= LEAST_BETWEEN_FILLERS {
                 return write_filler(handle, bound.columns.len());
             }
         }
