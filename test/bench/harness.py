@@ -136,5 +136,7 @@ def _measure_here(contender: Contender) -> tuple[Cost, Any]:
 
 def measure(contender: Contender) -> tuple[Cost, Any]:
     """The cost, child processes included, and the answer of one run in a fresh process."""
+    # NumPy's idle threads spin for a while after its import, on the clock and the cores being measured.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(_measure_here, contender).result()
