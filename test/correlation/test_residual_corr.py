@@ -13,6 +13,12 @@ from pytest import approx
 
 AUGUST = pd.Timestamp("2022-08-01", tz="UTC")
 SHAPE = "sockets := 2, cores := 5"
+EXADATA = {
+    "compression": "zstd",
+    "compression_level": 9,
+    "data_page_version": "2.0",
+    "use_dictionary": ["node"],
+}
 
 
 def simulate(days=2.5, start="2022-08-09 22:00", cadence=20, nodes=(9, 10, 100), dropout=0.02):
@@ -130,12 +136,21 @@ def test_layout_threads_and_instructions_change_no_bit(con, request, tmp_path, k
 @pytest.mark.parametrize("statistics", [True, False])
 def test_a_fleet_on_one_grid_is_read_as_strides_alike(con, tmp_path, arguments, options, statistics):
     fleet = simulate(days=0.2, nodes=range(40), dropout=0.001).query("socket == 0")
-    layout = {"compression": "zstd", "compression_level": 9, "data_page_version": "2.0"}
-    write(fleet, tmp_path, use_dictionary=["node"], write_statistics=statistics, **layout)
+    write(fleet, tmp_path, write_statistics=statistics, **EXADATA)
     for file in tmp_path.rglob("*.parquet"):
         times = pq.read_metadata(file).row_group(0).column(0)
         assert times.total_uncompressed_size > 16 * times.total_compressed_size, "too little for strides"
     assert correlate(con, tmp_path, f"sockets := 1, cores := 5, {arguments}") == direct(fleet, **options)
+
+
+@pytest.mark.parametrize("odd", [0, 127, 128, 255, 256, -1])
+def test_pages_read_at_a_byte_a_value_change_no_bit(con, tmp_path, odd):
+    fleet = simulate(days=1)
+    fleet.loc[(fleet.index % 30_011 < 90) & (fleet.node == 9), "value"] = odd
+    write(fleet, tmp_path, data_page_size=4096, **EXADATA)
+    narrow = correlate(con, tmp_path)
+    con.execute("SET harvest_simd = 'portable'")
+    assert narrow == correlate(con, tmp_path) == direct(fleet)
 
 
 def test_values_and_times_that_fit_no_byte(con, samples, tmp_path):

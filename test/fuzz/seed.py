@@ -37,13 +37,26 @@ def parquet_seeds() -> list[bytes]:
     return seeds
 
 
+def counted_frame(values: list[int], width: int, level: int) -> bytes:
+    """A row count, and then the zstd frame of that many plain values."""
+    page = b"".join(value.to_bytes(width, "little") for value in values)
+    return len(values).to_bytes(2, "little") + bytes(pa.Codec("zstd", level).compress(page, asbytes=True))
+
+
+def narrow_seeds() -> list[bytes]:
+    """Whole degrees that wander, from 0 too."""
+    return [
+        counted_frame([least + (row // still) ** 3 // 7 % 251 % 5 for row in range(rows)], 4, level)
+        for least, still, rows, level in itertools.product([0, 40], [1, 30], [900, 40_000], [1, 9, 19])
+    ]
+
+
 def stride_seeds() -> list[bytes]:
-    """A row count, and then the frame of that many timestamps: runs of one grid, each with a gap."""
+    """Runs of one grid of times, each with a gap."""
     seeds = []
     for nodes, slots, level in itertools.product([40, 150], [60, 300], [1, 9, 19]):
         kept = [slot for node in range(nodes) for slot in range(slots) if slot != node * 37 % (5 * slots)]
-        page = b"".join((1_660_175_000_000 + 20_000 * slot).to_bytes(8, "little") for slot in kept)
-        seeds.append(len(kept).to_bytes(2, "little") + pa.Codec("zstd", level).compress(page, asbytes=True))
+        seeds.append(counted_frame([1_660_175_000_000 + 20_000 * slot for slot in kept], 8, level))
     return seeds
 
 
@@ -61,7 +74,8 @@ def tar_seed(layout: int) -> bytes:
 
 def main() -> None:
     tars = [tar_seed(layout) for layout in (tarfile.GNU_FORMAT, tarfile.PAX_FORMAT, tarfile.USTAR_FORMAT)]
-    for target, seeds in {"pages": parquet_seeds(), "strides": stride_seeds(), "tar": tars}.items():
+    corpora = {"narrow": narrow_seeds(), "pages": parquet_seeds(), "strides": stride_seeds(), "tar": tars}
+    for target, seeds in corpora.items():
         (CORPUS / target).mkdir(parents=True, exist_ok=True)
         for index, seed in enumerate(seeds):
             (CORPUS / target / f"seed_{index}").write_bytes(seed)
