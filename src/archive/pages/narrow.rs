@@ -76,7 +76,7 @@ impl Page<'_> {
         while let Some(Sequence { literals: count, distance, length }) = own.take_next() {
             let (count, distance, length) = (count as usize, distance as usize, length as usize);
             let whole_rows = (bytes | distance | (count + length)).is_multiple_of(ROW_BYTES);
-            if count <= 1 && length <= VECTOR * ROW_BYTES && whole_rows {
+            if count <= 1 && length <= VECTOR * ROW_BYTES && whole_rows && distance <= bytes {
                 let row = bytes / ROW_BYTES;
                 let values = values.get_mut(..row + count + VECTOR)?;
                 // The copy overwrites a literal that is not due.
@@ -206,6 +206,19 @@ mod tests {
             *at.get_mut(&mut values) = wide;
             prop_assert!(read(&compress(&values, level), values.len()).is_none());
         }
+    }
+
+    #[test]
+    fn a_copy_may_not_start_in_the_higher_bytes_of_a_row_before_the_first() {
+        // Eight rows in one block: so many literals, and then a copy from four bytes back.
+        let frame = |literals: &[u8]| {
+            let count = literals.len() as u8;
+            let header = [0x28, 0xb5, 0x2f, 0xfd, 0x20, 32, (7 + count) << 3 | 5, 0, 0, count << 3];
+            [&header, literals, &[1, 0x54, count, 2, 29 - count, 0b111]].concat()
+        };
+        assert_eq!(read(&frame(&[40, 0, 0, 0, 41]), 8), Some(vec![40, 41, 41, 41, 41, 41, 41, 41]));
+        assert!(zstd::bulk::decompress(&frame(&[40]), 32).is_err());
+        assert_eq!(read(&frame(&[40]), 8), None);
     }
 
     #[test]
