@@ -1,8 +1,8 @@
 //! Parquet below the footer: column chunks, page headers and run-length codes.
 //!
 //! The `parquet` crate allocates a buffer for every page and a decompressor for every chunk, and
-//! expands runs and regular times to rows. This module reads the common pages without any of that,
-//! and leaves the rest to the crate.
+//! expands runs, regular times and small values to full rows. This module reads the common pages
+//! without any of that, and leaves the rest to the crate.
 
 mod chunk;
 mod delta;

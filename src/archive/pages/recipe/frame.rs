@@ -8,7 +8,7 @@ pub const BLOCK_BYTES: usize = 128 << 10;
 const BLOCK_WINDOW: u8 = 7 << 3;
 const WIDEST_WINDOW: u8 = 17 << 3;
 
-/// No compressor cuts a frame finer than this, and a list of its blocks would outgrow it.
+/// A frame that is cut finer is left alone, since the list of its blocks could outgrow it.
 const SPARE_BLOCKS: usize = 16;
 const LEAST_MEAN_BLOCK_BYTES: usize = 256;
 

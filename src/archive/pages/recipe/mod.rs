@@ -1,8 +1,8 @@
 //! A zstd frame (RFC 8878) read as far as its *recipe*: which bytes to take as they are, and which
 //! to copy from earlier. libzstd has no call that stops there, short of making the copies.
 //!
-//! This is only ever a short cut. Whatever is unusual or damaged gives `None`, and is left to libzstd
-//! to decompress or refuse.
+//! This is only ever a short cut. Whatever is unusual or damaged is left to libzstd to decompress or
+//! refuse.
 
 mod bits;
 mod frame;
