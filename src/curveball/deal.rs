@@ -90,10 +90,7 @@ pub fn deal<M: Mask, const POOL: usize, const NUMBERS: usize>(
     }
 }
 
-/// Selection sampling: with `left` items in the pool and `owed` of them due to row `a`, the next one
-/// goes to `a` with probability `owed / left`. A lane with a smaller pool joins the countdown late,
-/// so `left` is the same constant in all lanes. Pool sizes are multiples of `GRAIN`, so lanes join
-/// only at such steps.
+/// Each step of a deal waits for the one before it, so two lanes take turns at them.
 #[inline(always)]
 fn deal_with<M: Mask, const POOL: usize, const GRAIN: i16>(
     a: &mut [M; LANES],
@@ -102,36 +99,72 @@ fn deal_with<M: Mask, const POOL: usize, const GRAIN: i16>(
     numbers: &[[u16; LANES]],
 ) {
     let numbers = &numbers[..=NUMBER_OF_STEP[POOL]];
-    for lane in 0..LANES {
-        let differing = a[lane] ^ b[lane];
-        let size = differing.ones() as i16;
-        let due = size.wrapping_add_unsigned(surplus) >> 1;
-        // `kept` is the pool and what `a` has taken from it.
-        let (mut pool, mut kept, mut owed, mut number) = (differing, differing, due, 0);
+    for low in 0..LANES / 2 {
+        let high = low + LANES / 2;
+        let mut first = Hand::<M, GRAIN>::new(a[low] ^ b[low], surplus);
+        let mut second = Hand::<M, GRAIN>::new(a[high] ^ b[high], surplus);
         // The compiler unrolls only short loops, and vectorises the lanes only around straight code.
         macro_rules! count_down {
             ($($left:literal)*) => {$(if $left <= POOL {
                 if $left == POOL || NUMBER_OF_STEP[$left] != NUMBER_OF_STEP[POOL.min($left + 1)] {
-                    number = u16::from_le(numbers[NUMBER_OF_STEP[$left]][lane]);
+                    first.number = u16::from_le(numbers[NUMBER_OF_STEP[$left]][low]);
+                    second.number = u16::from_le(numbers[NUMBER_OF_STEP[$left]][high]);
                 }
-                let digit = ((u32::from(number) * $left) >> 16) as i16;
-                number = number.wrapping_mul($left);
-                // An empty pool loses nothing by joining.
-                let joined = if $left <= GRAIN { -1 } else { less(($left - 1) / GRAIN * GRAIN, size) };
-                let taken = less(digit, owed);
-                let all_but_next = M::narrow(pool.widen().wrapping_add_signed(joined.into()));
-                kept = kept & (all_but_next | M::narrow(taken as u64));
-                (pool, owed) = (pool & all_but_next, owed + taken);
-                // A lane that has yet to join has been given nothing.
-                if ($left - 1) % GRAIN == 0 {
-                    owed = owed & joined | due & !joined;
-                }
+                first.step($left);
+                second.step($left);
             })*};
         }
         count_down!(16 15 14 13 12 11 10 9 8 7 6 5 4 3 2);
-        _ = number;
-        let row = a[lane] & b[lane] | kept ^ pool & M::narrow(less(owed, 1) as u64);
-        (a[lane], b[lane]) = (row, row ^ differing);
+        (a[low], b[low]) = first.rows(a[low] & b[low]);
+        (a[high], b[high]) = second.rows(a[high] & b[high]);
+    }
+}
+
+/// One lane's deal, by selection sampling: with `left` items in the pool and `owed` of them due to
+/// row `a`, the next one goes to `a` with probability `owed / left`. A lane with a smaller pool joins
+/// the countdown late, so `left` is the same constant in all lanes. Pool sizes are multiples of
+/// `GRAIN`, so lanes join only at such steps.
+struct Hand<M, const GRAIN: i16> {
+    differing: M,
+    size: i16,
+    due: i16,
+    pool: M,
+    /// The pool and what `a` has taken from it.
+    kept: M,
+    owed: i16,
+    /// What remains of the random number in use.
+    number: u16,
+}
+
+impl<M: Mask, const GRAIN: i16> Hand<M, GRAIN> {
+    #[inline(always)]
+    fn new(differing: M, surplus: u16) -> Self {
+        let size = differing.ones() as i16;
+        let due = size.wrapping_add_unsigned(surplus) >> 1;
+        Self { differing, size, due, pool: differing, kept: differing, owed: due, number: 0 }
+    }
+
+    #[inline(always)]
+    fn step(&mut self, left: i16) {
+        let digit = ((u32::from(self.number) * left as u32) >> 16) as i16;
+        self.number = self.number.wrapping_mul(left as u16);
+        // An empty pool loses nothing by joining.
+        let joined = if left <= GRAIN { -1 } else { less((left - 1) / GRAIN * GRAIN, self.size) };
+        let taken = less(digit, self.owed);
+        let all_but_next = M::narrow(self.pool.widen().wrapping_add_signed(joined.into()));
+        self.kept = self.kept & (all_but_next | M::narrow(taken as u64));
+        (self.pool, self.owed) = (self.pool & all_but_next, self.owed + taken);
+        // A lane that has yet to join has been given nothing.
+        if (left - 1) % GRAIN == 0 {
+            self.owed = self.owed & joined | self.due & !joined;
+        }
+    }
+
+    /// Rows `a` and `b` once the last item is dealt, given the items that they share.
+    #[inline(always)]
+    fn rows(self, shared: M) -> (M, M) {
+        let a = shared | self.kept ^ self.pool & M::narrow(less(self.owed, 1) as u64);
+        (a, a ^ self.differing)
     }
 }
 
