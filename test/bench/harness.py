@@ -29,6 +29,8 @@ class Contender:
     setup: Callable[[], Any] | None = None
     work: float = 1
     """Units of work done, such as trades. Ratios compare the time a unit."""
+    read_back: Callable[[Any], Any] | None = None
+    """Not timed. For a job that stores its answer, fetches it from what `run` returned."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,8 @@ def _measure_here(contender: Contender) -> tuple[Cost, Any]:
     peak = max(
         _resident_mebibytes("VmHWM") - idle, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     )
+    if contender.read_back:
+        answer = contender.read_back(answer)
     return Cost(cpu, wall, peak, contender.work), answer
 
 
