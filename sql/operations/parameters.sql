@@ -12,6 +12,7 @@ SET VARIABLE train_share = 0.8::DOUBLE;                   -- of the time, for an
 SET VARIABLE on_malformed = 'error';                      -- or 'skip', which lists the lines in skipped_lines
 SET VARIABLE count_injected = false;                      -- take the tripwire's own injected faults for real
 SET VARIABLE core_id_counts = 'socket cores';             -- or 'node cpus', where core_id is Linux's CPU number
+SET VARIABLE place_by_cpu = true;                         -- false where a core's threads are not numbered side by side
 SET VARIABLE map_reach_days = 7;                          -- how long a map is trusted beyond the telemetry's ends
 SET VARIABLE alert_window = INTERVAL 1 HOUR;
 SET VARIABLE warning_events = 3;                          -- on one core

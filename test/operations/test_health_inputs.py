@@ -82,6 +82,22 @@ def test_cpu_numbers_count_through_the_sockets_before(health):
     ]
 
 
+def test_an_offline_core_does_not_shift_the_cordon(health):
+    fleet = Fleet(nodes=10, days=4)
+    # CPUs 4-7 are offline, so the sixth core is the fifth that the tripwire sees.
+    events = [line | {"cpu": 20} for line in confirming(1, 0, 4, day=1)]
+    events += [event(2, 1, 0, day=1, cpu=64 + 5), event(3, 0, 5, day=1, cpu=5), event(4, 0, 5, day=1, cpu=70)]
+    results = health(events, fleet)
+    assert results.sql("SELECT node, isolcpus, status FROM cordons").fetchall() == [(1, "20-23", "ok")]
+    placed = results.sql("SELECT DISTINCT node, core, left(placement, 15) FROM sdc_events ORDER BY node")
+    assert placed.fetchall() == [
+        (1, fleet.counts[0, 1, 0].nonzero()[0][5], "ok"),
+        (2, fleet.counts[0, 2, 1].nonzero()[0][1], "ok"),
+        (3, None, "not placed: cpu"),
+        (4, None, "not placed: cpu"),
+    ]
+
+
 def test_a_closed_channel_places_nothing(health):
     fleet = Fleet(nodes=40, days=4)
     fleet.renumber()

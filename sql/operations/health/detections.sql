@@ -15,7 +15,7 @@ WITH fields AS (
     SELECT
         as_moment(field(record, 'timestamp')) AS timestamp, node_id, node,
         field(record, 'socket_id')::INTEGER AS socket, field(record, 'core_id')::INTEGER AS core_id,
-        field(record, 'operation') AS operation,
+        field(record, 'cpu')::INTEGER AS cpu, field(record, 'operation') AS operation,
         regexp_replace(lower(field(record, 'expected_result')), '^0x', '') AS expected,
         regexp_replace(lower(field(record, 'actual_result')), '^0x', '') AS actual,
         file, line

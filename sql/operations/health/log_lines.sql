@@ -33,6 +33,7 @@ SELECT
     *,
     CASE
         WHEN json_type(record) IS DISTINCT FROM 'OBJECT' THEN 'it is not one JSON object'
+        WHEN contains(field(record, 'node_id') || coalesce(field(record, 'operation'), ''), chr(65533)) THEN 'it is not UTF-8'
         WHEN list_unique(json_keys(record)) < len(json_keys(record)) THEN 'it has a field twice'
         WHEN coalesce(field(record, 'format_version'), '1') <> '1' THEN 'its format_version is not 1'
         WHEN log = 'applied' THEN coalesce(
@@ -48,6 +49,7 @@ SELECT
             lacks(record, 'node_id', '(?s).*', 'a name'),
             lacks(record, 'socket_id', '\d{1,6}(\.0+)?', 'a whole number from 0'),
             lacks(record, 'core_id', '\d{1,6}(\.0+)?', 'a whole number from 0'),
+            if(field(record, 'cpu') IS NULL, NULL, lacks(record, 'cpu', '\d{1,6}(\.0+)?', 'a whole number from 0')),
             lacks(record, 'operation', '(?s).*', 'a name'),
             lacks(record, 'expected_result', '(?i)(0x)?[0-9a-f]{1,128}', 'a hexadecimal word'),
             lacks(record, 'actual_result', '(?i)(0x)?[0-9a-f]{1,128}', 'a hexadecimal word'),

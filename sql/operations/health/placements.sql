@@ -17,7 +17,7 @@ asked AS (
     UNION ALL
     SELECT event, node, timestamp, other::INTEGER
     FROM detections JOIN range($sockets) AS sockets(other) ON other < socket
-    WHERE $core_id_counts = 'node cpus'
+    WHERE $core_id_counts = 'node cpus' OR $place_by_cpu AND cpu IS NOT NULL
 ),
 sides AS (
     SELECT asked.*, earlier.noon AS earlier_noon, earlier.numbering AS before, later.noon AS later_noon, later.numbering AS after
@@ -51,12 +51,14 @@ gathered AS (
     FROM in_force
     GROUP BY event
 ),
+-- core_id counts the online cores, so each that Linux has taken offline lowers it. A CPU keeps its number.
 ranked AS (
     SELECT
-        *,
+        *, cores_so_far - len(own.cores) AS cores_before,
+        CASE WHEN $place_by_cpu AND $core_id_counts = 'socket cores' THEN cpu // $threads_per_core - cores_before END AS cpu_rank,
         CASE $core_id_counts
-            WHEN 'socket cores' THEN core_id
-            WHEN 'node cpus' THEN core_id // $threads_per_core - (cores_so_far - len(own.cores))
+            WHEN 'socket cores' THEN CASE WHEN cpu_rank IS NULL THEN core_id WHEN cpu_rank >= core_id THEN cpu_rank END
+            WHEN 'node cpus' THEN core_id // $threads_per_core - cores_before
             ELSE error('harvest operations health: core_id_counts must be ''socket cores'' or ''node cpus''')
         END AS rank
     FROM detections JOIN gathered USING (event)
@@ -68,6 +70,7 @@ SELECT
     CASE
         WHEN core IS NOT NULL THEN coalesce(own.caveat, 'ok')
         WHEN node IS NULL THEN 'not placed: the telemetry has no such node'
+        WHEN known AND cpu_rank <> core_id THEN 'not placed: cpu does not fit socket_id and core_id; see place_by_cpu'
         WHEN known THEN 'not placed: the socket had no such core; see core_id_counts'
         WHEN changing THEN 'not placed: the map changed around that time'
         ELSE 'not placed: the socket has no map near that time'
