@@ -12,6 +12,13 @@ pub trait Storage {
 
     /// Opens a file for reading. The file outlives the borrow of the file system.
     fn open(&self, path: &str) -> io::Result<Arc<dyn ReadAt>>;
+
+    /// Up to `limit` bytes from the start. A host's file system also reads what states no size: pipes and `/proc`.
+    fn read_start(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
+        let file = self.open(path)?;
+        let mut bytes = vec![0; file.size().min(limit) as usize];
+        file.read_at(0, &mut bytes).map(|()| bytes)
+    }
 }
 
 /// An open file that several threads may read at once.

@@ -87,7 +87,12 @@ impl<'a> Columns<'a> {
         let timestamp = find(named.timestamp, TIMESTAMP)?.with_context(|| {
             format!("no column is called timestamp or time; {}. Give timestamp_column", list(columns))
         })?;
-        Ok(Self { node: find(named.node, NODE)?, timestamp, shape })
+        let mut node = find(named.node, NODE)?;
+        // Telegraf's `host` is the collector wherever `server` names the controller that it asked.
+        if named.node.is_none() && node == among(&["host"]) && matches!(shape, Shape::Long { .. }) {
+            node = among(&["server"]).or(node);
+        }
+        Ok(Self { node, timestamp, shape })
     }
 }
 

@@ -125,15 +125,21 @@ impl Read for TextReader {
     }
 }
 
-/// One line or cell as it looked on screen, without padding. What is not UTF-8 is read as Windows-1252.
-pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
+/// A cell's bytes, cleaned. What is not UTF-8 is read as Windows-1252.
+pub fn clean_bytes(bytes: &[u8]) -> Cow<'_, str> {
+    match std::str::from_utf8(bytes) {
+        Ok(text) => clean(text),
+        Err(_) => clean(&WINDOWS_1252.decode_without_bom_handling(bytes).0).into_owned().into(),
+    }
+}
+
+/// One line or cell as it looked on screen, without padding.
+pub fn clean(text: &str) -> Cow<'_, str> {
     static TERMINAL_CODES: LazyLock<Regex> =
         LazyLock::new(|| regex(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07]*\x07"));
-    let text = match std::str::from_utf8(bytes) {
-        Ok(text) if bytes.iter().all(|byte| (b' '..=b'~').contains(byte)) => return text.trim_ascii().into(),
-        Ok(text) => text.into(),
-        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
-    };
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text.trim_ascii().into();
+    }
     let plain = |character: char| match character {
         '\0' | '\x1a' | '\u{200b}' | '\u{feff}' => None,
         '\u{a0}' | '\u{2009}' | '\u{202f}' | '\u{3000}' => Some(' '),
@@ -142,16 +148,20 @@ pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
         '\u{ff01}'..='\u{ff5e}' => char::from_u32(u32::from(character) - 0xfee0),
         _ => Some(character),
     };
-    let text: String = TERMINAL_CODES.replace_all(&text, "").chars().filter_map(plain).collect();
+    let text: String = TERMINAL_CODES.replace_all(text, "").chars().filter_map(plain).collect();
     text.trim().to_owned().into()
 }
 
-/// The cleaned lines of a small file.
-pub fn read_lines(file: Arc<dyn ReadAt>, max_mebibytes: u64) -> Result<Vec<String>> {
-    ensure!(file.size() <= max_mebibytes << 20, "it is past the limit of {max_mebibytes} MiB");
-    let mut bytes = Vec::new();
-    TextReader::new(file)?.read_to_end(&mut bytes)?;
-    Ok(bytes.split(|&byte| byte == b'\n').map(|line| clean(line).into_owned()).collect())
+/// A small file or a pipe, which is UTF-8 unless a byte-order mark says otherwise. Other bytes become U+FFFD.
+pub fn read_text(storage: &dyn Storage, path: &str, max_bytes: u64) -> Result<String> {
+    let bytes = storage.read_start(path, max_bytes + 1)?;
+    ensure!(bytes.len() as u64 <= max_bytes, "it is past the limit of {} KiB", max_bytes >> 10);
+    Ok(UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// Lines that end in LF, CR LF or CR.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
 }
 
 /// Whether a cell says that there is no value.

@@ -20,6 +20,10 @@ impl Storage for Context {
     fn open(&self, path: &str) -> io::Result<Arc<dyn ReadAt>> {
         Ok(Arc::new(File::open(self, path).map_err(HostError::into_io)?))
     }
+
+    fn read_start(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
+        File::open(self, path).and_then(|file| file.read_in_order(limit)).map_err(HostError::into_io)
+    }
 }
 
 fn glob(context: &Context, pattern: &str) -> Result<Vec<String>> {
@@ -65,6 +69,18 @@ impl File {
         let handle = Owned::new(handle, sys::duckdb_v2_file_destroy);
         let size = call!(duckdb_v2_file_size(handle.get()) -> _)?;
         Ok(Self { handle, size })
+    }
+
+    /// Reads until the file ends, whatever size it states. It moves the file's position, so it takes the file.
+    fn read_in_order(self, limit: u64) -> Result<Vec<u8>> {
+        let (mut bytes, mut block) = (Vec::new(), vec![0_u8; 64 << 10]);
+        loop {
+            let wanted = (limit - bytes.len() as u64).min(block.len() as u64);
+            match call!(duckdb_v2_file_read(self.handle.get(), block.as_mut_ptr().cast(), wanted) -> _)? {
+                0 => return Ok(bytes),
+                count => bytes.extend_from_slice(&block[..count as usize]),
+            }
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use crate::storage::Storage;
+use crate::telemetry::text::read_text;
 
 const CPUS: &str = "/sys/devices/system/cpu";
 const HOST_NAME: &str = "/proc/sys/kernel/hostname";
@@ -57,9 +58,8 @@ fn cpu_list(text: &str) -> Option<Vec<usize>> {
     Some(cpus)
 }
 
-/// These files state no true size, which [`Storage`] needs to read. Opening still applies its access rules.
 fn read(storage: &dyn Storage, path: &str) -> Result<String> {
-    let text = storage.open(path).and_then(|_| std::fs::read_to_string(path));
+    let text = read_text(storage, path, 64 << 10);
     Ok(text.with_context(|| format!("cannot read {path}"))?.trim().to_owned())
 }
 

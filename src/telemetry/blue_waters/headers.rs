@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::lines::MAX_LINE_BYTES;
 use crate::storage::{ReadAt, Storage};
-use crate::telemetry::text::{clean, encoding_of, expand, file_name, read_lines, regex};
+use crate::telemetry::text::{clean, clean_bytes, encoding_of, expand, file_name, lines, read_text, regex};
 
 const LEADING: [&str; 3] = ["Time", "Time_usec", "CompId"];
 
@@ -65,7 +65,7 @@ impl Headers {
         let mut start = vec![0; file.size().min(MAX_LINE_BYTES) as usize];
         file.read_at(0, &mut start)?;
         ensure!(encoding_of(&start)?.0 == encoding_rs::UTF_8, "it is in UTF-16; save it as UTF-8");
-        let mut lines = start.split(|&byte| byte == b'\n').map(clean).filter(|line| !line.is_empty());
+        let mut lines = start.split(|&byte| byte == b'\n').map(clean_bytes).filter(|line| !line.is_empty());
         let first = lines.next().context("it is empty; fetch it again")?;
         ensure!(!first.contains('\r'), "its lines end in a bare carriage return; save it with line feeds");
         if !first.starts_with(|character: char| character.is_ascii_digit()) {
@@ -121,6 +121,7 @@ fn read_dated(storage: &dyn Storage, path: &str) -> Result<Dated> {
         [first] => (first, NaiveDate::MAX),
         [] => (NaiveDate::MIN, NaiveDate::MAX),
     };
-    let header = Header::parse(read_lines(storage.open(path)?, 1)?.join("\n").trim())?;
+    let text = read_text(storage, path, 1 << 20)?;
+    let header = Header::parse(lines(&text).map(clean).collect::<Vec<_>>().join("\n").trim())?;
     Ok(Dated { path: path.to_owned(), first, last, header: Arc::new(header) })
 }

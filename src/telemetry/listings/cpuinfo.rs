@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::sensor::{Numbering, Reading, Sensor};
 
-pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
+pub fn parse(lines: &[&str]) -> Result<Vec<Sensor>> {
     let fields = || {
         lines.iter().filter_map(|line| line.split_once(':')).map(|(key, value)| (key.trim(), value.trim()))
     };

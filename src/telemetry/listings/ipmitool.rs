@@ -1,17 +1,16 @@
-//! `ipmitool sensor`, `sdr` and `sdr elist`: fields divided by bars, or by commas under `-c`.
+//! `ipmitool sensor`, `sdr` and `sdr elist`: fields divided by bars, commas under `-c`, or blocks under `-v`.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
 
-use super::sensor::{Reading, Sensor};
+use super::sensor::{Controller, Reading, Sensor};
 use crate::telemetry::text::regex;
 
-pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
+pub fn parse(lines: &[&str]) -> Result<Vec<Sensor>> {
     static SENSOR_ID: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)^[0-9a-f]{2}h$"));
-    let (mut sensors, mut detected) = (Vec::new(), HashSet::new());
+    let mut controller = Controller::default();
     for line in lines {
         let Some(delimiter) = ['|', '\t', ';', ','].into_iter().find(|&delimiter| line.contains(delimiter))
         else {
@@ -28,21 +27,34 @@ pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
             _ => continue,
         };
         let Some(mut sensor) = Sensor::named(name, reading)? else { continue };
-        // `cpu0_core0` tells whether a core is there, and is no thermometer.
-        if reading.to_ascii_lowercase().contains("presence detected") {
-            detected.insert((sensor.chip, sensor.core));
-        } else if !fields.contains(&"discrete") {
-            // A line cut after its name is no evidence of silence.
-            if reading.is_empty() && fields.len() < 4 {
-                sensor.reading = Reading::Unclear;
-            }
-            sensors.push(sensor);
-        }
-    }
-    for sensor in &mut sensors {
-        if sensor.reading == Reading::Silent && detected.contains(&(sensor.chip, sensor.core)) {
+        // A line cut after its name is no evidence of silence.
+        if reading.is_empty() && fields.len() < 4 {
             sensor.reading = Reading::Unclear;
         }
+        controller.add(sensor, line);
     }
-    Ok(sensors)
+    Ok(controller.thermometers())
+}
+
+pub fn parse_verbose(lines: &[&str]) -> Result<Vec<Sensor>> {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)^Sensor ID\s*:\s*(.*?)\s*(?:\(0x\w+\))?$"));
+    static READING: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?i)^Sensor Reading\s*:\s*(?:Unable to read sensor: Device )?(.+)$"));
+    static TOLERANCE: LazyLock<Regex> = LazyLock::new(|| regex(r"\s*\(\+/-[^)]*\)"));
+    let mut controller = Controller::default();
+    for block in lines.chunk_by(|_, next| !NAME.is_match(next)) {
+        let Some(name) = NAME.captures(block[0]) else { continue };
+        let reading = block.iter().find_map(|line| READING.captures(line));
+        let reading = reading.as_ref().map(|reading| TOLERANCE.replace(&reading[1], ""));
+        let Some(mut sensor) = Sensor::named(&name[1], reading.as_deref().unwrap_or_default())? else {
+            continue;
+        };
+        if reading.is_none() {
+            sensor.reading = Reading::Unclear;
+        }
+        // The events that a sensor could raise follow those that it has raised.
+        let states = block.iter().take_while(|line| !line.contains("Enabled"));
+        controller.add(sensor, &states.copied().collect::<Vec<_>>().join(" "));
+    }
+    Ok(controller.thermometers())
 }

@@ -1,12 +1,30 @@
-//! lm-sensors' `sensors`, plain or with `-u`, for the `coretemp` and `ibmpowernv` drivers.
+//! lm-sensors' `sensors`, plain or with `-u` or `-j`, for the `coretemp` and `ibmpowernv` drivers.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use anyhow::Result;
+use regex::Regex;
 
 use super::sensor::{Numbering, Reading, Sensor};
+use crate::telemetry::text::regex;
 
-pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
+/// No JSON parser would do: `ibmpowernv` uses one key for a core's temperature and its power.
+pub fn parse_json(lines: &[&str]) -> Result<Vec<Sensor>> {
+    static KEY: LazyLock<Regex> =
+        LazyLock::new(|| regex(r#""([^"]+)"\s*:\s*\{(?:[^{}]*?"temp\d+_input"\s*:\s*([^,}\s]+))?"#));
+    if !lines.iter().any(|line| line.contains("_input\"")) {
+        return Ok(Vec::new());
+    }
+    let plain = |found: regex::Captures| match found.get(2) {
+        Some(reading) => format!("{}: {}", &found[1], reading.as_str()),
+        None => found[1].to_owned(),
+    };
+    let plain: Vec<_> = KEY.captures_iter(&lines.join("\n")).map(plain).collect();
+    parse(&plain.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+pub fn parse(lines: &[&str]) -> Result<Vec<Sensor>> {
     let mut sensors = Vec::new();
     let mut is_powernv = false;
     let mut package = 0;
@@ -45,6 +63,10 @@ pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
             );
         }
         sensors.push(sensor);
+    }
+    // Other tools print `core2: ...` too.
+    if sensors.iter().all(|sensor| sensor.reading == Reading::Unclear) {
+        sensors.clear();
     }
     Ok(sensors)
 }

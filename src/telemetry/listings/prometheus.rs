@@ -1,12 +1,12 @@
 //! Prometheus text from ipmi_exporter and node_exporter.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
 
-use super::sensor::{Numbering, Sensor};
+use super::sensor::{Numbering, Reading, Sensor};
 use crate::telemetry::text::regex;
 
 struct Sample<'a> {
@@ -30,15 +30,25 @@ impl<'a> Sample<'a> {
         self.labels.get(key).copied().unwrap_or_default()
     }
 
+    fn ipmi_key(&self) -> [&'a str; 3] {
+        ["instance", "id", "name"].map(|key| self.label(key))
+    }
+
     fn hwmon_key(&self) -> [&'a str; 3] {
         ["instance", "chip", "sensor"].map(|key| self.label(key))
     }
 }
 
-pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
+pub fn parse(lines: &[&str]) -> Result<Vec<Sensor>> {
     let samples: Vec<_> = lines.iter().filter_map(|line| Sample::parse(line)).collect();
     let labels = samples.iter().filter(|sample| sample.metric == "node_hwmon_sensor_label");
     let labels: HashMap<_, _> = labels.map(|sample| (sample.hwmon_key(), sample.label("label"))).collect();
+    // With `--native-ipmi` an unavailable sensor still has a number, and only its state tells.
+    let states = samples
+        .iter()
+        .filter(|sample| ["ipmi_temperature_state", "ipmi_sensor_state"].contains(&sample.metric));
+    let unavailable: HashSet<_> =
+        states.filter(|sample| sample.value.eq_ignore_ascii_case("nan")).map(Sample::ipmi_key).collect();
     let mut sensors = Vec::new();
     for sample in &samples {
         let sensor = match sample.metric {
@@ -53,7 +63,9 @@ pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
             _ => None,
         };
         let node = sample.labels.get("instance").map(|&instance| instance.to_owned());
-        sensors.extend(sensor.map(|sensor| Sensor { node, ..sensor }));
+        let Some(sensor) = sensor else { continue };
+        let reading = if unavailable.contains(&sample.ipmi_key()) { Reading::Silent } else { sensor.reading };
+        sensors.push(Sensor { node, reading, ..sensor });
     }
     Ok(sensors)
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::sensor::{Numbering, Sensor};
 
-pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
+pub fn parse(lines: &[&str]) -> Result<Vec<Sensor>> {
     let mut sensors = Vec::new();
     for line in lines {
         let mut fields = line.rsplitn(3, ':').map(str::trim);

@@ -1,5 +1,7 @@
 //! What every format's parser gives, and the names and readings that formats share.
 
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
@@ -10,6 +12,9 @@ use crate::telemetry::sensor_names::SensorNames;
 use crate::telemetry::text::{is_missing, regex};
 
 const POWER8_CORES: u16 = 12;
+/// The byte 0xff, signed and unsigned, which controllers give for no reading.
+const FILLERS: [f64; 2] = [-1.0, 255.0];
+const CREDIBLE_CELSIUS: RangeInclusive<f64> = -100.0..=150.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Numbering {
@@ -38,7 +43,8 @@ impl Reading {
                 r"(?i)^([+-]?[0-9]+(?:[.,][0-9]+)?(?:e[+-]?[0-9]+)?)\s*(?:(?:degrees|\S{0,2}°|\W)?\s*([CF]))?\s*(?:$|\(|\s(?:ALARM|ok))",
             )
         });
-        const SILENCES: [&str; 5] = ["disabled", "no reading", "not readable", "not present", "absent"];
+        const SILENCES: [&str; 6] =
+            ["disabled", "no reading", "not reading", "not readable", "not present", "absent"];
         let text = text.trim();
         let word = text.split("  ").next().unwrap_or(text).trim_end_matches('.');
         if is_missing(word) || SILENCES.iter().any(|silence| silence.eq_ignore_ascii_case(word)) {
@@ -46,8 +52,12 @@ impl Reading {
         }
         let Some(parts) = TEMPERATURE.captures(text) else { return Self::Unclear };
         let is_fahrenheit = parts.get(2).is_some_and(|unit| unit.as_str().eq_ignore_ascii_case("f"));
-        let degrees = parts[1].replace(',', ".").parse::<f64>().ok();
-        Self::Live(degrees.map(|degrees| if is_fahrenheit { (degrees - 32.0) / 1.8 } else { degrees }))
+        let Ok(degrees) = parts[1].replace(',', ".").parse::<f64>() else { return Self::Unclear };
+        match if is_fahrenheit { (degrees - 32.0) / 1.8 } else { degrees } {
+            celsius if FILLERS.iter().any(|filler| (celsius - filler).abs() < 0.01) => Self::Silent,
+            celsius if CREDIBLE_CELSIUS.contains(&celsius) => Self::Live(Some(celsius)),
+            _ => Self::Unclear,
+        }
     }
 }
 
@@ -62,9 +72,14 @@ pub struct Sensor {
     pub numbering: Numbering,
     /// The positions on such a die, where the name tells.
     pub positions: u16,
+    /// The numbers below `positions` that stand for no core on such a die.
+    pub reserved: &'static [u16],
+    /// Whether chips are numbered by their place in the fabric, where a gap is no missing socket.
+    pub has_fabric_id: bool,
     /// Whether the format leaves out the cores that are switched off.
     pub omits_absent: bool,
     pub reading: Reading,
+    pub format: &'static str,
 }
 
 impl Sensor {
@@ -76,8 +91,19 @@ impl Sensor {
             core,
             numbering,
             positions: 0,
+            reserved: &[],
+            has_fabric_id: false,
             omits_absent: false,
             reading,
+            format: "",
+        }
+    }
+
+    /// Neither this sensor's silence nor a gap beside it will count as an absent core.
+    pub fn doubt_silence(&mut self) {
+        self.omits_absent = false;
+        if self.reading == Reading::Silent {
+            self.reading = Reading::Unclear;
         }
     }
 
@@ -115,5 +141,30 @@ impl Sensor {
         let is_logical = parts.get(1).is_some_and(|word| word.as_str().eq_ignore_ascii_case("chip"));
         let numbering = if is_logical { Numbering::Logical } else { Numbering::Unproven };
         Ok(Some(Self::new(name, chip, parts[3].parse()?, numbering, Reading::parse(reading))))
+    }
+}
+
+/// The sensors of a management controller, where `cpu0_core0` is no thermometer but says that a core is there.
+#[derive(Default)]
+pub struct Controller {
+    thermometers: Vec<Sensor>,
+    detected: HashSet<(Option<u16>, u16)>,
+}
+
+impl Controller {
+    /// `description` is all that the listing says of the sensor.
+    pub fn add(&mut self, sensor: Sensor, description: &str) {
+        let description = description.to_ascii_lowercase();
+        if description.contains("presence detected") {
+            self.detected.insert((sensor.chip, sensor.core));
+        } else if !description.contains("discrete") {
+            self.thermometers.push(sensor);
+        }
+    }
+
+    pub fn thermometers(mut self) -> Vec<Sensor> {
+        let is_detected = |sensor: &&mut Sensor| self.detected.contains(&(sensor.chip, sensor.core));
+        self.thermometers.iter_mut().filter(is_detected).for_each(Sensor::doubt_silence);
+        self.thermometers
     }
 }

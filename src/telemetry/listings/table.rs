@@ -1,48 +1,53 @@
 //! A listing typed into a spreadsheet: the columns `sensor` and `reading`, and perhaps the node.
 
-use std::sync::Arc;
-
 use anyhow::{Result, ensure};
+use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::sensor::Sensor;
 use crate::telemetry::columns::{NODE, SENSOR, TIMESTAMP, VALUE};
-use crate::telemetry::saved::{SavedTable, Spelling, Value};
 
-pub fn parse(lines: &[String]) -> Result<Vec<Sensor>> {
-    let has = |line: &str, names: &[&str]| {
-        let mut cells = line.split([',', ';', '\t']).map(|cell| cell.trim_matches([' ', '"']));
-        cells.any(|cell| names.iter().any(|name| name.eq_ignore_ascii_case(cell)))
-    };
-    let Some(header) = lines.iter().take(20).find(|line| has(line, SENSOR) && has(line, VALUE)) else {
-        return Ok(Vec::new());
-    };
-    ensure!(!has(header, TIMESTAMP), "it is a table of readings over time; read it with harvest_readings");
-    let text = Arc::new(lines.join("\n").into_bytes());
-    let mut table = SavedTable::default();
-    table.add("", text.clone(), Spelling::default(), &|| Ok(()))?;
-    let values = table.read(0, text)?.next_columns(usize::MAX)?;
-    let column = |names: &[&str]| {
-        let place =
-            |name: &&str| table.columns.iter().position(|(column, _)| column.eq_ignore_ascii_case(name));
-        names.iter().find_map(place).map(|index| &values[index])
-    };
-    let (Some(names), Some(readings)) = (column(SENSOR), column(VALUE)) else { return Ok(Vec::new()) };
-    let nodes = column(NODE);
+const HEADER_WITHIN_LINES: usize = 20;
+
+pub fn parse(lines: &[&str]) -> Result<Vec<Sensor>> {
+    let mut starts =
+        (0..lines.len().min(HEADER_WITHIN_LINES)).flat_map(|start| b",;\t".map(|mark| (start, mark)));
+    let table = starts.find_map(|(start, delimiter)| {
+        let header: Vec<_> =
+            lines[start].split(char::from(delimiter)).map(|cell| cell.trim_matches([' ', '"'])).collect();
+        Some((start, delimiter, place(&header, SENSOR)?, place(&header, VALUE)?, header))
+    });
+    let Some((start, delimiter, name, reading, header)) = table else { return Ok(Vec::new()) };
+    ensure!(
+        place(&header, TIMESTAMP).is_none(),
+        "it is a table of readings over time; read it with harvest_readings"
+    );
+    let (text, node) = (lines[start..].join("\n"), place(&header, NODE));
+    let mut reader =
+        ReaderBuilder::new().delimiter(delimiter).flexible(true).trim(Trim::All).from_reader(text.as_bytes());
     let mut sensors = Vec::new();
-    for (row, (name, reading)) in names.iter().zip(readings).enumerate() {
-        let node = nodes.map(|nodes| text_of(&nodes[row]));
-        let sensor = Sensor::named(&text_of(name), &text_of(reading))?;
-        sensors.extend(sensor.map(|sensor| Sensor { node, chip: sensor.chip.or(Some(0)), ..sensor }));
+    for row in reader.records() {
+        let row = row?;
+        let Some(sensor) = Sensor::named(cell(&row, name), cell(&row, reading))? else { continue };
+        // Tabs at the end of a line went with its padding.
+        ensure!(
+            (row.len() > reading || delimiter == b'\t') && row.iter().skip(header.len()).all(str::is_empty),
+            "the row of {} has {} fields where the header has {}; look there for a cut line or an unquoted '{}'",
+            sensor.name,
+            row.len(),
+            header.len(),
+            char::from(delimiter).escape_default()
+        );
+        let node = node.map(|node| cell(&row, node).to_owned());
+        sensors.push(Sensor { node, chip: sensor.chip.or(Some(0)), ..sensor });
     }
     Ok(sensors)
 }
 
-fn text_of(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::Whole(number) => number.to_string(),
-        Value::Real(number) => number.to_string(),
-        Value::Moment(_) => "a date".to_owned(),
-        Value::Text(text) => text.clone(),
-    }
+fn place(header: &[&str], names: &[&str]) -> Option<usize> {
+    names.iter().find_map(|name| header.iter().position(|cell| cell.eq_ignore_ascii_case(name)))
+}
+
+/// After a space the CSV reader takes quotes for text.
+fn cell(row: &StringRecord, index: usize) -> &str {
+    row.get(index).unwrap_or_default().trim_matches('"')
 }

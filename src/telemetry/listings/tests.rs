@@ -2,7 +2,8 @@ use super::*;
 
 /// A socket a word: its numbering, then a character a listed core (1 present, 0 absent, ? unknown).
 fn summary_as(text: impl AsRef<[u8]>, expected: Expected) -> Result<String> {
-    let (format, cores) = read(Arc::new(text.as_ref().to_vec()), expected)?;
+    let cores = read(&encoding_rs::UTF_8.decode(text.as_ref()).0, expected)?;
+    let format = cores[0].format;
     let sockets = cores.chunk_by(|a, b| (&a.node, a.socket) == (&b.node, b.socket)).map(|cores| {
         let states: String = cores.iter().map(|core| ['1', '0', '?'][core.state as usize]).collect();
         format!(" {:?}:{states}", cores[0].numbering)
@@ -107,7 +108,7 @@ fn prometheus_exporters() {
     assert_eq!(summary(ipmi), "Prometheus Physical:010?");
     let hwmon = "node_hwmon_sensor_label{chip=\"platform_coretemp_1\",label=\"core_0\",sensor=\"temp2\"} 1\n\
                  node_hwmon_temp_celsius{chip=\"platform_coretemp_1\",sensor=\"temp2\"} 54";
-    let (_, cores) = read(Arc::new(hwmon.as_bytes().to_vec()), Expected::default()).unwrap();
+    let cores = read(hwmon, Expected::default()).unwrap();
     assert_eq!((cores[0].socket, cores[0].core, cores[0].celsius), (Some(1), 0, Some(54.0)));
 }
 
@@ -132,6 +133,7 @@ fn device_tree_names_hold_chip_and_core() {
         summary("l2-cache@20000008  PowerPC,POWER9@4  PowerPC,POWER9@80c/"),
         "device tree Physical:0100 Physical:0001"
     );
+    assert_eq!(summary("CPU0: PowerPC,POWER9@4 {\nCPU1: PowerPC,POWER9@8 {"), "device tree Physical:0110");
     assert_eq!(summary("PowerPC , POWER9@4\n\"PowerPC\";\"POWER9@8\""), "device tree Physical:0110");
     assert_eq!(summary("PowerPC,POWER9@0\nPowerPC,POWER9@8\nPowerPC,POWER9@10"), "device tree Unproven:111");
 }
@@ -156,7 +158,11 @@ fn a_typed_table() {
 #[test]
 fn refusals_name_their_cause() {
     for (text, cause) in [
-        ("k10temp-pci-00c3\nTctl: +40.0°C", "no sensor of a single core"),
+        ("k10temp-pci-00c3\nAdapter: PCI adapter\nTctl: +40.0°C", "lm-sensors output, but lists no sensor"),
+        ("proc0: Processor Module\n  core2: POWER9 Core (*)", "format is not recognised"),
+        ("PowerPC,POWER8@0\nPowerPC,POWER8@8", "no core of a POWER8 die"),
+        ("POWER9@4 POWER9@8\nPOWER9@4 POWER9@c", "as when listings are joined"),
+        ("--------\ncn[1-99999999]\n--------\nPOWER9@4", "over 100000 nodes"),
         ("p0_core0_temp | 38\np0_core0_temp | na", "listed twice"),
         ("time,sensor,value\n1,p0_core0_temp,3", "harvest_readings"),
         ("PowerPC,POWER9@78", "no core of a POWER9 die"),
@@ -164,4 +170,107 @@ fn refusals_name_their_cause() {
     ] {
         assert!(summary_as(text, Expected::default()).unwrap_err().to_string().contains(cause), "{text}");
     }
+}
+
+/// Each node with the states of its cores, on a die of four.
+fn nodes(text: &str) -> String {
+    let cores = read(text, Expected { cores: Some(4), ..Expected::default() }).unwrap();
+    let nodes = cores.chunk_by(|a, b| a.node == b.node).map(|cores| {
+        let states: String = cores.iter().map(|core| ['1', '0', '?'][core.state as usize]).collect();
+        format!("{}:{states}", cores[0].node.as_deref().unwrap_or("-"))
+    });
+    nodes.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn parallel_shells_give_a_map_for_each_node() {
+    let (a, b) = ("PowerPC,POWER9@4", "PowerPC,POWER9@c");
+    let rule = "----------------";
+    assert_eq!(nodes(&format!("$ pdsh ls\nb: {b}\na: {a}\n")), "a:0100 b:0001");
+    assert_eq!(nodes(&format!("==> a.txt <==\n{a}\n\n==> b.txt <==\n{b}")), "a:0100 b:0001");
+    assert_eq!(nodes(&format!("a | CHANGED | rc=0 >>\n{a}\nb | CHANGED | rc=0 >>\n{b}")), "a:0100 b:0001");
+    assert_eq!(
+        nodes(&format!("{rule}\nn[08-09],x (3)\n{rule}\n{a}\n{rule}\nn10\n{rule}\n{b}")),
+        "n08:0100 n09:0100 n10:0001 x:0100"
+    );
+    assert_eq!(nodes(&format!("{rule}\nSurvey\n{rule}\na: {a}\nb: {b}")), "a:0100 b:0001");
+}
+
+#[test]
+fn an_error_takes_the_map_from_the_nodes_that_it_concerns() {
+    let both = "a: P0 Core1 Temp: 38 C\nb: P0 Core2 Temp: 38 C";
+    for (error, expected) in [
+        ("b: [mgmt]: Error: Timeout", "a:0100 b:??1?"),
+        ("Error: b: timeout", "a:0100 b:??1?"),
+        ("pdsh@head: a: ssh exited with exit code 255", "a:?1?? b:0010"),
+        ("c: ssh: connect to host c port 22: No route to host", "a:0100 b:0010 c:????"),
+        ("^C", "a:?1?? b:??1?"),
+        ("Connection to head closed.", "a:0100 b:0010"),
+    ] {
+        assert_eq!(nodes(&format!("{both}\n{error}")), expected, "{error}");
+    }
+    let listing = "p0_core0_temp | 38\np0_core1_temp | na\n";
+    assert_eq!(nodes(&format!("{listing}Error reading sensor p0_core2_temp (#03)")), "-:1???");
+    assert_eq!(
+        nodes(&format!("Unable to Get Channel Cipher Suites\nError Log | 0x0 | discrete\n{listing}")),
+        "-:10??"
+    );
+}
+
+#[test]
+fn fillers_are_no_temperatures() {
+    let listing = |readings: [&str; 4]| -> String {
+        (0..)
+            .zip(readings)
+            .map(|(core, reading)| format!("p0_core{core}_temp | {reading} | degrees C | ok\n"))
+            .collect()
+    };
+    assert_eq!(nodes(&listing(["38.000", "-1.000", "255.000", "0.000"])), "-:1001");
+    assert_eq!(nodes(&listing(["38.000", "0.000", "0.000", "39.000"])), "-:1??1");
+    assert_eq!(nodes(&listing(["38.000", "na", "-128.000", "65535"])), "-:10??");
+}
+
+#[test]
+fn freeipmi_with_its_optional_columns() {
+    let states = "1 | p0_core0_temp | Temperature | Nominal | 100.40 | F | 'OK'\n\
+                  2 | p0_core1_temp | Temperature | N/A | N/A | N/A | N/A\n\
+                  3 | p0_core2_temp | Temperature | N/A | N/A | C | N/A\n\
+                  4 | cpu0_core2 | Processor | Nominal | N/A | N/A | 'Processor Presence detected'\n\
+                  5 | p0_core3_temp | Temperature";
+    assert_eq!(summary(states), "FreeIPMI Physical:10??");
+    assert_eq!(summary("1,p0_core0_temp,38.00,C,'OK'\n2,p0_core1_temp,N/A,C,N/A"), "FreeIPMI Physical:10??");
+}
+
+#[test]
+fn verbose_ipmitool_in_both_commands() {
+    let text = "Sensor ID              : p0_core0_temp (0x11)\n Sensor Reading        : 38 (+/- 0.500) degrees C\n\n\
+                Sensor ID              : p0_core1_temp (0x14)\n Sensor Reading        :  Unable to read sensor: Device Not Present\n\n\
+                Sensor ID              : p0_core2_temp (0x17)\n Sensor Reading        : No Reading\n\n\
+                Sensor ID              : p0_core3_temp (0x1a)\n Entity ID             : 3.3";
+    assert_eq!(summary(text), "ipmitool Physical:100?");
+}
+
+#[test]
+fn openbmc_omits_absent_cores_unless_the_page_is_partial() {
+    let metrics = r#"{"TemperatureReadingsCelsius": [{"DataSourceUri": "/Sensors/temperature_p0_core1_temp", "Reading": 38}]}"#;
+    assert_eq!(summary(metrics), "Redfish Physical:0100");
+    let member = r#"{"Name": "p0 core1 temp", "Reading": 38}, {"Name": "p0 core2 temp", "Reading": null}"#;
+    assert_eq!(summary(format!(r#"{{"Members": [{member}]}}$ "#)), "Redfish Physical:01?0");
+    assert_eq!(
+        summary(format!(r#"{{"Members": [{member}], "Members@odata.count": 9}}"#)),
+        "Redfish Physical:?1??"
+    );
+}
+
+#[test]
+fn sensors_json_may_repeat_a_label() {
+    let text = r#"{"ibmpowernv-isa-0000": {"Adapter": "ISA adapter", "Chip 0 Core 0": {"temp1_input": 40.0},
+        "Chip 0 Core 4": {"temp2_highest": 60.0, "temp2_input": 41.0}, "Chip 0 Core 0": {"power1_input": 3.0}}}"#;
+    assert_eq!(summary(text), "lm-sensors Logical:11");
+}
+
+#[test]
+fn a_power8_module_has_two_dies_of_six_cores() {
+    let found = summary_as("POWER8@20 POWER8@28 POWER8@70 POWER8@a8 POWER8@e0", Expected::default()).unwrap();
+    assert_eq!(found, "device tree Physical:110001 Physical:010100");
 }

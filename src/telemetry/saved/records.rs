@@ -11,7 +11,7 @@ use csv::ByteRecord;
 use super::dates;
 use super::numbers::{self, DecimalMark};
 use crate::storage::ReadAt;
-use crate::telemetry::text::{TextReader, clean, is_missing};
+use crate::telemetry::text::{TextReader, clean_bytes as clean, is_missing};
 
 /// On a tie the last wins: commas may be decimal marks, and the others seldom occur by chance.
 const DELIMITERS: [u8; 4] = *b",|;\t";

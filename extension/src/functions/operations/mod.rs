@@ -2,14 +2,13 @@
 
 mod harvest_tripwire;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use harvest_kernels::operations::{classifier, ewma};
-use harvest_kernels::storage::Storage;
 use harvest_kernels::telemetry::text;
 
 use crate::ffi::{Context, Registry, Signature, sql_struct};
 
-const MAX_LOG_MEBIBYTES: u64 = 256;
+const MAX_LOG_BYTES: u64 = 256 << 20;
 
 sql_struct! { struct Baseline { mean: f64, sd: f64 } }
 sql_struct! { struct Line { file: String, line: i64, text: String } }
@@ -42,10 +41,10 @@ fn lines(context: &Context, (paths,): (Vec<String>,)) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
     for file in text::expand(context, &paths)? {
         context.check_interrupt()?;
-        let texts = text::read_lines(context.open(&file)?, MAX_LOG_MEBIBYTES)
-            .map_err(|error| error.context(format!("cannot read {file}")))?;
-        let numbered = (1..).zip(texts).filter(|(_, text)| !text.is_empty());
-        lines.extend(numbered.map(|(line, text)| Line { file: file.clone(), line, text }));
+        let log =
+            text::read_text(context, &file, MAX_LOG_BYTES).with_context(|| format!("cannot read {file}"))?;
+        let numbered = (1..).zip(text::lines(&log).map(text::clean)).filter(|(_, text)| !text.is_empty());
+        lines.extend(numbered.map(|(line, text)| Line { file: file.clone(), line, text: text.into_owned() }));
     }
     Ok(lines)
 }

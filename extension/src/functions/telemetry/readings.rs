@@ -25,6 +25,8 @@ pub fn with_columns(signature: Signature) -> Signature {
 pub fn register(registry: &Registry) -> Result<()> {
     let internal = |name, parameters| Signature::internal(name, NAME).required(parameters);
     registry.scalar(&internal("_harvest_reading_columns", &["names", "role", "options"]), columns_for)?;
+    registry.scalar(&internal("_harvest_column_among", &["names", "wanted"]), column_among)?;
+    registry.scalar(&internal("_harvest_columns_but", &["names", "wanted"]), columns_but)?;
     registry.scalar(&internal("_harvest_position", &["sensor", "pattern"]), position)?;
     registry.scalar(&internal("_harvest_degrees", &["text"]), degrees)?;
     registry.scalar(&internal("_harvest_micros_of_text", &["text"]), micros_of_text)?;
@@ -97,6 +99,19 @@ fn columns_for(_: &Context, (names, role, options): (Vec<String>, String, Option
     Ok(chosen.into_iter().map(str::to_owned).collect())
 }
 
+/// The first wanted column that the source has, or else the column of NULLs.
+fn column_among(_: &Context, (names, wanted): (Vec<String>, Vec<String>)) -> Result<Vec<String>> {
+    let found = wanted.iter().find_map(|wanted| names.iter().find(|name| name.eq_ignore_ascii_case(wanted)));
+    Ok(vec![found.map_or(NO_COLUMN, String::as_str).to_owned()])
+}
+
+/// Every column but the one that [`column_among`] finds.
+fn columns_but(context: &Context, (mut names, wanted): (Vec<String>, Vec<String>)) -> Result<Vec<String>> {
+    let found = column_among(context, (names.clone(), wanted))?;
+    names.retain(|name| name == NO_COLUMN || !found.contains(name));
+    Ok(names)
+}
+
 /// A long table repeats a few names millions of times, so each thread remembers its last answers.
 struct KnownNames {
     pattern: Option<String>,
@@ -129,7 +144,7 @@ fn position(_: &Context, (name, pattern): (String, Option<String>)) -> Result<Op
 }
 
 fn degrees(_: &Context, (text,): (String,)) -> Result<Option<f64>> {
-    let text = clean(text.as_bytes());
+    let text = clean(&text);
     if is_missing(&text) {
         return Ok(None);
     }

@@ -3,21 +3,22 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Context as _, Result, bail};
-use harvest_kernels::storage::Storage;
 use harvest_kernels::telemetry::listings::{self, Core, Expected, Numbering, State};
-use harvest_kernels::telemetry::text::{expand, file_name, folder_name, node_of_file};
+use harvest_kernels::telemetry::text::{expand, file_name, folder_name, node_of_file, read_text};
 use harvest_kernels::{MAX_CORES, MAX_SOCKETS};
 
 use crate::ffi::{
     Arguments, CHUNK_ROWS, Chunk, Column, Context, Filters, Literal, Registry, Signature, Step, TableFunction,
 };
 
+const MAX_BYTES: u64 = 64 << 20;
+
 pub fn register(registry: &Registry) -> Result<()> {
     let signature = Signature::public(
         "harvest_sensors",
-        "One row a core of each text listing, one file a node: ipmitool sensor or sdr, xCAT rvitals, lm-sensors, \
-         ipmi_exporter, node_exporter, Redfish Thermal, POWER9 device-tree names or /proc/cpuinfo. state is present, \
-         absent or unknown; only physical numbering gives absent. disable_map takes the result.",
+        "One row per core of each node in a text listing, which may be a file or a pipe: ipmitool, FreeIPMI, xCAT \
+         rvitals, lm-sensors, ipmi_exporter, node_exporter, Redfish, POWER device-tree names, the OPAL log or \
+         /proc/cpuinfo. state is present, absent or unknown; only physical numbering gives absent. disable_map takes the result.",
         "COPY (SELECT 'PowerPC,POWER9@' || hex(4 * core) FROM range(8, 24) AS cores(core)) TO 'node7.txt' (HEADER false); \
          FROM harvest_sensors('node7.txt')",
     );
@@ -40,7 +41,6 @@ struct Scan {
 
 #[derive(Default)]
 struct Worker {
-    format: &'static str,
     file: usize,
     cores: std::vec::IntoIter<Core>,
     /// Two files of one node would pool into a socket that never was.
@@ -90,9 +90,9 @@ impl TableFunction for Sensors {
         if worker.cores.len() == 0 {
             worker.file = scan.next.fetch_add(1, Relaxed);
             let Some(path) = scan.paths.get(worker.file) else { return Ok(Step::Done) };
-            let file = context.open(path).with_context(|| path.clone())?;
-            let (format, cores) = listings::read(file, self.expected).with_context(|| path.clone())?;
-            (worker.format, worker.cores) = (format, cores.into_iter());
+            let cores =
+                read_text(context, path, MAX_BYTES).and_then(|text| listings::read(&text, self.expected));
+            worker.cores = cores.with_context(|| path.clone())?.into_iter();
         }
         let path = scan.paths[worker.file].as_str();
         let cores: Vec<_> = worker.cores.by_ref().take(CHUNK_ROWS).collect();
@@ -121,7 +121,7 @@ impl TableFunction for Sensors {
             .column(cores.iter().map(|core| core.chip.map(i32::from)))?
             .column(cores.iter().map(|core| core.sensor.as_deref()))?
             .column(cores.iter().map(|core| core.celsius))?
-            .column(cores.iter().map(|_| worker.format))?
+            .column(cores.iter().map(|core| core.format))?
             .column(cores.iter().map(|_| path))?;
         Ok(Step::Working)
     }
