@@ -9,6 +9,14 @@ pub const MAX_UNITS: usize = 4096;
 /// Bounds the table of logarithms.
 const MAX_SETS: u64 = 1 << 26;
 
+/// The size of the tables that [`segment`] builds, if it takes the series at all.
+pub fn working_bytes(series: &Series, max_runs: usize) -> usize {
+    let totals = series.own_totals();
+    let (units, sets) =
+        (totals.positions.len().min(MAX_UNITS), totals.sizes[totals.positions.len()].min(MAX_SETS));
+    sets as usize * size_of::<f64>() + max_runs.min(units) * units * size_of::<(f64, usize, i64)>()
+}
+
 /// For 1, 2, ... `max_runs` runs of at least `min_size` sets, the division with the highest Bernoulli
 /// likelihood, as the first positions of the runs after the first. It ends where no division fits.
 pub fn segment(series: &Series, max_runs: usize, min_size: u64) -> Result<Vec<Vec<i64>>> {

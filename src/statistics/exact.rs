@@ -5,6 +5,8 @@ use statrs::distribution::{Beta, ContinuousCDF, Discrete, Gamma, Hypergeometric}
 
 /// Beyond this count the series behind the incomplete beta function no longer converges to full precision.
 pub const MAX_COUNT: i64 = 10_000_000;
+/// The work of the exact test grows with the square of the marks that can be drawn.
+const MAX_MARKS: u64 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
@@ -69,9 +71,13 @@ pub struct Stratum {
 
 /// The chance that draws without replacement, independent between strata, hold at least `observed` marks.
 pub fn stratified_upper_tail(mut strata: Vec<Stratum>, observed: usize) -> Result<f64> {
+    let drawable =
+        strata.iter().fold(0, |sum, stratum| stratum.marked.min(stratum.drawn).saturating_add(sum));
+    ensure!(drawable <= MAX_MARKS, "up to {drawable} marks can be drawn, and the limit is {MAX_MARKS}");
     strata.sort_unstable();
     let mut total = vec![1.0];
     for Stratum { units, marked, drawn } in strata {
+        ensure!(units <= MAX_COUNT as u64, "a stratum has at most {MAX_COUNT} units, not {units}");
         let marks = Hypergeometric::new(units, marked, drawn)?;
         let (fewest, most) = ((marked + drawn).saturating_sub(units), marked.min(drawn));
         let mut next = vec![0.0; total.len() + most as usize];

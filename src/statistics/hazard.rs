@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use nalgebra::{DMatrix, DVector};
 
 use super::bootstrap::multiplicities;
-use super::{distinct, position};
+use super::{MAX_TERMS, distinct, position};
 
 pub const MAX_PERIODS: usize = 1_200;
 const MAX_STEPS: usize = 40;
@@ -50,6 +50,7 @@ impl Cohort {
     pub fn new(mut subjects: Vec<Subject>) -> Result<Self> {
         subjects.sort_by_key(|subject| (subject.cluster, subject.id));
         let width = subjects.first().map_or(0, |subject| subject.covariates.len());
+        ensure!(width <= MAX_TERMS, "a subject has at most {MAX_TERMS} covariates, not {width}");
         let clusters = distinct(subjects.iter().map(|subject| subject.cluster));
         let kinds = distinct(subjects.iter().map(|subject| subject.kind));
         for subject in &mut subjects {

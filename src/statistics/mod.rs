@@ -6,6 +6,9 @@ pub mod exact;
 pub mod hazard;
 pub mod regression;
 
+/// The most terms of a model. Its matrices grow with their square.
+const MAX_TERMS: usize = 512;
+
 /// The distinct keys, ascending, so that a binary search numbers them.
 fn distinct(keys: impl Iterator<Item = i64>) -> Vec<i64> {
     keys.collect::<std::collections::BTreeSet<_>>().into_iter().collect()

@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result, ensure};
 use nalgebra::{DMatrix, DVector};
 
 use super::bootstrap::{ClusterSums, compare_rows};
-use super::{distinct, position};
+use super::{MAX_TERMS, distinct, position};
 
 /// Values are held as whole multiples of 1 / `SCALE` and must be smaller than `SCALE`: 48 bits in all, which
 /// leaves an `i128` room for two billion products.
@@ -25,6 +25,7 @@ pub struct CrossProducts {
 
 impl CrossProducts {
     pub fn add(&mut self, values: &[f64]) -> Result<()> {
+        ensure!(values.len() <= MAX_TERMS, "a row has at most {MAX_TERMS} values, not {}", values.len());
         self.row.clear();
         for &value in [1.0].iter().chain(values) {
             ensure!(
@@ -80,7 +81,7 @@ pub struct Regression {
 impl Regression {
     /// `response` and `regressors` count the values of a row from 1.
     pub fn new(mut cells: Vec<Cell>, response: usize, regressors: &[usize]) -> Result<Self> {
-        ensure!(!regressors.is_empty(), "name at least one regressor");
+        ensure!((1..=MAX_TERMS).contains(&regressors.len()), "name from 1 to {MAX_TERMS} regressors");
         cells.sort_unstable_by(|a, b| compare_rows(&a.products, &b.products));
         let chosen = [regressors, &[response]].concat();
         let columns = chosen.len();

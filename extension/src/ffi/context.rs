@@ -1,5 +1,6 @@
 //! The connection that a callback runs for.
 
+use std::cell::Cell;
 use std::ptr::null;
 
 use anyhow::{Context as _, Result};
@@ -14,11 +15,18 @@ use super::vector::Input;
 /// Valid during one callback, so it is only ever lent. It is also DuckDB's file system, as a [`Storage`].
 pub struct Context {
     pub(super) handle: sys::duckdb_v2_context_handle,
+    held_bytes: Cell<u64>,
 }
 
 impl Context {
     pub(super) fn new(handle: sys::duckdb_v2_context_handle) -> Self {
-        Self { handle }
+        Self { handle, held_bytes: Cell::new(0) }
+    }
+
+    /// Adds to the bytes that this callback holds until it returns, and gives their total.
+    pub fn hold(&self, bytes: u64) -> u64 {
+        self.held_bytes.update(|held| held.saturating_add(bytes));
+        self.held_bytes.get()
     }
 
     /// The value of a DuckDB setting.

@@ -10,7 +10,7 @@ use crate::{MAX_CORES, MAX_SOCKETS};
 /// POWER9 chips in different groups have ids that are multiples of this.
 const CHIPS_PER_GROUP: u16 = 8;
 /// One short line can stand for thousands of positions.
-const MAX_ROWS: usize = 2_000_000;
+const MAX_ROWS: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {

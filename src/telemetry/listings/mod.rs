@@ -21,7 +21,7 @@ pub use self::judgement::{Core, Expected, State};
 use self::sections::Section;
 pub use self::sensor::Numbering;
 use self::sensor::{Reading, Sensor};
-use super::text::{clean, regex};
+use super::text::{clean, lines, regex};
 
 struct Format {
     name: &'static str,
@@ -47,9 +47,15 @@ const FORMATS: [Format; 12] = [
     Format { name: "lm-sensors", parse: lm_sensors::parse, sign: Some(r"^Adapter: ") },
 ];
 
+/// About the most memory that [`read`] takes. Parsed JSON is the costliest for its length.
+pub fn working_bytes(text: &str) -> usize {
+    let per_byte = if text.contains('{') { 20 } else { 4 };
+    per_byte * text.len() + 2 * size_of::<Sensor>() * lines(text).count()
+}
+
 /// What a listing shows of each core of each node that it names.
 pub fn read(text: &str, expected: Expected) -> Result<Vec<Core>> {
-    let cleaned: Vec<_> = super::text::lines(text).map(clean).collect();
+    let cleaned: Vec<_> = lines(text).map(clean).collect();
     let lines: Vec<&str> = cleaned.iter().map(AsRef::as_ref).collect();
     ensure!(lines.iter().any(|line| !line.is_empty()), "it is empty; save the listing again");
     // `Tctl: +40.0°C` looks like a line of the node Tctl, so a division counts only if its nodes have sensors.

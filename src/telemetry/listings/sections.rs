@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::telemetry::text::{node_of_file, regex};
 
 /// A heading of a few bytes can name any number of nodes, and each gets its own copy of the lines.
-const MAX_LINES: usize = 2_000_000;
+const MAX_LINES: usize = 1_000_000;
 
 #[derive(Default)]
 pub struct Section<'a> {

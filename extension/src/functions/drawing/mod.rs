@@ -1,7 +1,7 @@
 //! `harvest_draw(pattern, ...)`: a die as text.
 
 use anyhow::{Result, bail, ensure};
-use harvest_kernels::marconi100;
+use harvest_kernels::{MAX_CORES, marconi100};
 
 use crate::ffi::{Context, Literal, Registry, Signature};
 
@@ -20,6 +20,11 @@ pub fn register(registry: &Registry) -> Result<()> {
 }
 
 fn draw(_: &Context, (pattern, slice_cores, slices_per_line): (String, i64, i64)) -> Result<String> {
+    ensure!(
+        pattern.len() <= MAX_CORES.into(),
+        "a pattern has at most {MAX_CORES} cores, not {}; give it the pattern column of disable_map",
+        pattern.len()
+    );
     ensure!(slice_cores >= 1, "slice_cores must be at least 1, not {slice_cores}");
     ensure!(slices_per_line >= 0, "slices_per_line must be at least 1, or 0 for one line");
     let slices_per_line = if slices_per_line == 0 { usize::MAX } else { slices_per_line as usize };

@@ -3,10 +3,11 @@
 use anyhow::{Result, bail};
 use harvest_kernels::models::change_point::{self, Series};
 use harvest_kernels::models::resampling::Strata;
-use harvest_kernels::models::segmentation::segment;
+use harvest_kernels::models::segmentation::{segment, working_bytes};
 
 use super::{count, monte_carlo, signature};
 use crate::ffi::{Context, Registry, sql_struct};
+use crate::functions::support::memory::afford;
 
 sql_struct! {
     struct Block { place: i64, size: i64, counts: Vec<i64> }
@@ -57,7 +58,9 @@ fn segments(
     (blocks, max_runs, min_size): (Vec<Block>, i64, i64),
 ) -> Result<Vec<Vec<i64>>> {
     context.check_interrupt()?;
-    segment(&series(blocks)?, count("max_runs", max_runs)?, count("min_size", min_size)?)
+    let (series, max_runs) = (series(blocks)?, count("max_runs", max_runs)?);
+    afford(context, &[working_bytes(&series, max_runs)], "ask for fewer runs")?;
+    segment(&series, max_runs, count("min_size", min_size)?)
 }
 
 fn series(blocks: Vec<Block>) -> Result<Series> {

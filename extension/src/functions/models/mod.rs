@@ -13,6 +13,7 @@ use anyhow::{Context as _, Result, ensure};
 use harvest_kernels::models::resampling::{Generator, generator};
 
 use crate::ffi::{Context, Registry, Signature};
+use crate::functions::support::memory::afford_draws;
 
 const MAX_DRAWS: i64 = 10_000_000;
 const DRAWS_PER_POLL: i64 = 64;
@@ -37,6 +38,7 @@ fn monte_carlo<T>(
     mut draw: impl FnMut(&mut Generator) -> Option<T>,
 ) -> Result<Vec<T>> {
     ensure!((0..=MAX_DRAWS).contains(&draws), "draws must be from 0 to {MAX_DRAWS}, not {draws}");
+    afford_draws(context, draws as usize, 1)?;
     let (mut rng, mut results) = (generator(seed), Vec::new());
     for number in 0..draws {
         if number % DRAWS_PER_POLL == 0 {

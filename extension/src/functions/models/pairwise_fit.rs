@@ -6,6 +6,7 @@ use harvest_kernels::models::sets::ItemSet;
 
 use super::{count, monte_carlo, signature};
 use crate::ffi::{Context, Registry, sql_struct};
+use crate::functions::support::memory::afford_draws;
 
 sql_struct! {
     struct Observation { cluster: i64, items: Vec<i32> }
@@ -45,6 +46,7 @@ fn pairwise_fit(
         Ok(fit) => fit,
         Err(reason) => return Ok(Answer { status: explain(&reason), ..Answer::default() }),
     };
+    afford_draws(context, count("refits", refits)?, fit.estimates().len())?;
     Ok(Answer {
         status: "ok".to_owned(),
         log_likelihood: Some(fit.log_likelihood()),

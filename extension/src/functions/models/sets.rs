@@ -6,6 +6,7 @@ use harvest_kernels::models::sets::{ItemSet, greedy_sets, mean_overlap, pairs_wi
 
 use super::{monte_carlo, signature};
 use crate::ffi::{Context, Registry, sql_struct};
+use crate::functions::support::memory::afford;
 
 sql_struct! {
     struct Member { cluster: i64, stratum: String, items: Vec<i32> }
@@ -21,7 +22,10 @@ pub fn register(registry: &Registry) -> Result<()> {
 /// within their strata. A cluster's members are listed side by side.
 fn shuffled_overlaps(context: &Context, (members, draws, seed): (Vec<Member>, i64, i64)) -> Result<Vec<f64>> {
     let sets = members.iter().map(|member| ItemSet::new(&member.items)).collect::<Result<Vec<_>>>()?;
-    let pairs = pairs_within(&members.iter().map(|member| member.cluster).collect::<Vec<_>>());
+    let clusters: Vec<_> = members.iter().map(|member| member.cluster).collect();
+    let squares = clusters.chunk_by(|a, b| a == b).map(|cluster| cluster.len().pow(2)).sum();
+    afford(context, &[squares, size_of::<(usize, usize)>()], "use smaller clusters")?;
+    let pairs = pairs_within(&clusters);
     let strata = Strata::new(members.iter().map(|member| &member.stratum));
     monte_carlo(context, draws, seed, |rng| mean_overlap(&sets, &pairs, &strata.permute(rng)))
 }

@@ -7,8 +7,10 @@ use harvest_kernels::operations::{classifier, ewma};
 use harvest_kernels::telemetry::text;
 
 use crate::ffi::{Context, Registry, Signature, sql_struct};
+use crate::functions::support::memory::afford_result;
 
 const MAX_LOG_BYTES: u64 = 256 << 20;
+const BYTES_PER_LINE: usize = 200;
 
 sql_struct! { struct Baseline { mean: f64, sd: f64 } }
 sql_struct! { struct Line { file: String, line: i64, text: String } }
@@ -43,6 +45,8 @@ fn lines(context: &Context, (paths,): (Vec<String>,)) -> Result<Vec<Line>> {
         context.check_interrupt()?;
         let log =
             text::read_text(context, &file, MAX_LOG_BYTES).with_context(|| format!("cannot read {file}"))?;
+        let bytes = 3 * log.len() + text::lines(&log).count() * (BYTES_PER_LINE + 2 * file.len());
+        afford_result(context, &[bytes], "name fewer or shorter logs").with_context(|| file.clone())?;
         let numbered = (1..).zip(text::lines(&log).map(text::clean)).filter(|(_, text)| !text.is_empty());
         lines.extend(numbered.map(|(line, text)| Line { file: file.clone(), line, text: text.into_owned() }));
     }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use harvest_kernels::statistics::bootstrap::{ClusterSums, checked_draws};
 
 use crate::ffi::{Context, Literal, Registry, Signature};
+use crate::functions::support::memory::afford_draws;
 
 const DRAWS_BETWEEN_INTERRUPT_CHECKS: usize = 64;
 
@@ -32,7 +33,9 @@ pub(super) fn each_draw<T>(
     width: usize,
     body: impl Fn(usize) -> T,
 ) -> Result<Vec<T>> {
-    (0..checked_draws(draws, width)?)
+    let draws = checked_draws(draws, width)?;
+    afford_draws(context, draws, width)?;
+    (0..draws)
         .map(|draw| {
             if draw % DRAWS_BETWEEN_INTERRUPT_CHECKS == 0 {
                 context.check_interrupt()?;

@@ -1,11 +1,14 @@
 //! `_harvest_cross_products(values)` sums up rows, and `_harvest_regression` fits and bootstraps the sums.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use harvest_kernels::statistics::regression::{self, CrossProducts, Regression};
 
 use super::Fit;
 use super::bootstrap::each_draw;
 use crate::ffi::{Aggregate, Context, GroupedRows, Registry, Signature, sql_struct};
+use crate::functions::support::memory::afford;
 
 const SERVES: &str = "the regression";
 
@@ -22,6 +25,14 @@ fn fit(
     context: &Context,
     (cells, response, regressors, draws, seed): (Vec<Cell>, u64, Vec<u64>, i64, i64),
 ) -> Result<Fit> {
+    let distinct = |key: fn(&Cell) -> i64| cells.iter().map(key).collect::<HashSet<_>>().len();
+    let (clusters, levels, columns) =
+        (distinct(|cell| cell.cluster), distinct(|cell| cell.level), regressors.len() + 2);
+    afford(
+        context,
+        &[clusters, columns + levels, columns, size_of::<f64>()],
+        "use fewer clusters or levels",
+    )?;
     let cells = cells.into_iter().map(|Cell { cluster, level, products }| regression::Cell {
         cluster,
         level,

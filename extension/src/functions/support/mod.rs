@@ -2,6 +2,7 @@
 
 pub mod blobs;
 mod columns;
+pub mod memory;
 pub mod options;
 mod source;
 mod ticks;

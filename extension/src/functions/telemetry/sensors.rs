@@ -10,6 +10,7 @@ use harvest_kernels::{MAX_CORES, MAX_SOCKETS};
 use crate::ffi::{
     Arguments, CHUNK_ROWS, Chunk, Column, Context, Filters, Literal, Registry, Signature, Step, TableFunction,
 };
+use crate::functions::support::memory::afford;
 
 const MAX_BYTES: u64 = 64 << 20;
 
@@ -45,6 +46,14 @@ struct Worker {
     cores: std::vec::IntoIter<Core>,
     /// Two files of one node would pool into a socket that never was.
     file_of_node: std::collections::HashMap<String, usize>,
+}
+
+impl Sensors {
+    fn read(&self, context: &Context, path: &str) -> Result<Vec<Core>> {
+        let text = read_text(context, path, MAX_BYTES)?;
+        afford(context, &[listings::working_bytes(&text)], "split the listing")?;
+        listings::read(&text, self.expected)
+    }
 }
 
 impl TableFunction for Sensors {
@@ -90,9 +99,7 @@ impl TableFunction for Sensors {
         if worker.cores.len() == 0 {
             worker.file = scan.next.fetch_add(1, Relaxed);
             let Some(path) = scan.paths.get(worker.file) else { return Ok(Step::Done) };
-            let cores =
-                read_text(context, path, MAX_BYTES).and_then(|text| listings::read(&text, self.expected));
-            worker.cores = cores.with_context(|| path.clone())?.into_iter();
+            worker.cores = self.read(context, path).with_context(|| path.clone())?.into_iter();
         }
         let path = scan.paths[worker.file].as_str();
         let cores: Vec<_> = worker.cores.by_ref().take(CHUNK_ROWS).collect();
