@@ -1,5 +1,6 @@
 """Drives the scripts of sql/ for tests."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -31,3 +32,29 @@ def harvest(*arguments, **options):
     environment = {**os.environ, "PYTHONPATH": str(Path(duckdb_harvest.__file__).parents[1])}
     command = [sys.executable, "-m", "duckdb_harvest", *map(str, arguments)]
     return subprocess.run(command, env=environment, capture_output=True, text=True, **options)
+
+
+def killed_at(step, action, failure=None):
+    """Run `action` in a child that dies at its `step`-th change to a folder. False if it has fewer.
+
+    With `failure`, that one change raises it instead, and the action goes on to clean up.
+    """
+    changes, steps = {"os.rename", "os.remove", "os.rmdir", "os.link", "os.symlink"}, itertools.count()
+
+    def hook(event, _):
+        if event in changes and next(steps) == step:
+            raise failure or os._exit(1)
+
+    if not (child := os.fork()):
+        status = 2
+        try:
+            sys.addaudithook(hook)
+            action()
+            status = int(next(steps) > step)
+        except BaseException as error:
+            status = 1 if error is failure else 2
+        finally:
+            os._exit(status)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert status in (0, 1), "the action failed by itself"
+    return bool(status)

@@ -45,8 +45,8 @@ def file_of(root, month, metric):
     return root / f"year_month={month}/plugin=ipmi_pub/metric={metric}/a_0.parquet"
 
 
-def update(data, out, scheduler=None, **settings):
-    return ingest.update_store(Shell(FLEET, settings), data, out, scheduler)
+def update(data, out, scheduler=None, forget=(), **settings):
+    return ingest.update_store(Shell(FLEET, settings), data, out, scheduler, forget)
 
 
 def tables(store):

@@ -4,7 +4,7 @@ import itertools
 import json
 import os
 import shutil
-from pathlib import Path
+from functools import partial
 
 import pyarrow.parquet as pq
 import pytest
@@ -14,7 +14,7 @@ from duckdb_harvest.ingest_store import Store
 from ingest import fleet
 from ingest.fleet import file_of, months_read, tables, update
 from ingest.partitions import spoil
-from pipeline import run_scripts
+from pipeline import killed_at, run_scripts
 
 
 def without(month, files):
@@ -31,12 +31,9 @@ def test_only_new_and_changed_months_are_read(data_and_out, tmp_path, capsys):
     data, out = data_and_out
     fleet.write_month(data, "22-09")
     fleet.write_month(data, "22-07", seed=1)
-    shutil.rmtree(data / "year_month=22-06")
-    file_of(data, "22-07", "p0_power").unlink()
     store = update(data, out)
     assert months_read(capsys) == ["22-07", "22-09"]
     assert tables(store) == tables(update(data, tmp_path / "afresh"))
-    assert not any("22-06" in name or "pw_22-07" in name for name in tables(store))
 
 
 def test_a_change_shows_in_the_footer_or_in_the_time(data_and_out, capsys):
@@ -62,7 +59,6 @@ def test_a_damaged_store_mends_itself(data_and_out, expected, capsys):
     store = data_and_out[1] / "store"
     (store / "daily/daily_22-06.parquet").write_bytes(b"cut")
     (store / "records/22-07.json").write_text("{")
-    shutil.copy(store / "daily/daily_22-08.parquet", store / "daily/copy.parquet")
     assert tables(update(*data_and_out)) == expected
     assert months_read(capsys) == ["22-06", "22-07"]
 
@@ -79,45 +75,26 @@ def test_a_folder_that_is_not_ours_is_left_alone(data_and_out, expected, marker,
     assert tables(store) == expected
 
 
-class Killed(BaseException):
-    pass
-
-
-def test_a_month_is_old_new_or_absent_wherever_its_replacement_dies(tmp_path, monkeypatch):
+def test_a_month_is_old_or_new_wherever_its_replacement_dies(tmp_path):
     def replace_month(folder, version, names):
         with Store(folder) as store:
             for name in names:
-                (store.work / name).mkdir()
-                (store.work / name / "22-08.parquet").write_text(version)
-            store.put("22-08", store.work, {"version": version})
-            store.keep_only(["22-08"])
+                (store.work / "month" / name).mkdir(parents=True)
+                (store.work / "month" / name / f"{name}_22-08.parquet").write_text(version)
+            store.put("22-08", store.work / "month", {"version": version})
 
-    def dying(function, steps, last):
-        def step(*arguments, **options):
-            if next(steps) == last:
-                raise Killed
-            return function(*arguments, **options)
-
-        return step
-
+    old = {f"{name}/{name}_22-08.parquet": b"old" for name in "abc"}
+    new = {f"{name}/{name}_22-08.parquet": b"newer" for name in "ab"}
     seen = []
-    for last in itertools.count():
-        folder, steps = tmp_path / str(last), itertools.count()
+    for step in itertools.count():
+        folder = tmp_path / str(step)
         replace_month(folder, "old", "abc")
-        with monkeypatch.context() as patch:
-            patch.setattr(Path, "replace", dying(Path.replace, steps, last))
-            patch.setattr(Path, "unlink", dying(Path.unlink, steps, last))
-            try:
-                replace_month(folder, "new", "ab")
-                break
-            except Killed:
-                pass
-        record = Store(folder).records().get("22-08", {"version": "absent", "files": []})
-        assert all((folder / name).read_text() == record["version"] for name in record["files"])
-        seen.append(record["version"])
-        replace_month(folder, "new", "ab")
-        assert tables(folder) == {"a/22-08.parquet": b"new", "b/22-08.parquet": b"new"}
-    assert seen == ["old", "absent", "absent", "absent", "new"]
+        if not killed_at(step, partial(replace_month, folder, "newer", "ab")):
+            break
+        with Store(folder) as store:
+            seen.append(store.records()["22-08"]["version"])
+        assert tables(folder) == {"old": old, "newer": new}[seen[-1]]
+    assert [version for version, _ in itertools.groupby(seen)] == ["old", "newer"]
 
 
 FAULTS = {
@@ -131,6 +108,7 @@ FAULTS = {
 def test_a_refused_month_fails_the_run_unless_it_is_skipped(data_and_out, expected, tmp_path, capsys, fault):
     data, out = data_and_out
     FAULTS[fault](data)
+    shutil.rmtree(out)
     with pytest.raises(HarvestError, match=f"(?s)could not read 22-07.*{fault}.*--set on_incomplete=skip"):
         update(data, out)
     assert tables(out / "store") == without("22-07", expected)
@@ -149,15 +127,15 @@ def test_a_refused_month_fails_the_run_unless_it_is_skipped(data_and_out, expect
 def test_a_month_that_was_allowed_in_is_judged_again(data_and_out, capsys):
     data, out = data_and_out
     file_of(data, "22-07", "p0_core2_temp").unlink()
-    for read in (["22-07"], []):
-        store = update(data, out, on_incomplete="allow")
+    for forget, read in ((["22-07"], ["22-07"]), ([], [])):
+        store = update(data, out, forget=forget, on_incomplete="allow")
         assert months_read(capsys) == read
     assert set(pq.read_table(store / "daily/daily_22-07.parquet")["complete"].to_pylist()) == {False}
     with pytest.raises(HarvestError, match="could not read 22-07"):
         update(data, out)
 
 
-def test_skipping_every_month_is_an_error(data_and_out):
-    data, out = data_and_out
+def test_skipping_every_month_is_an_error(finished, tmp_path):
+    data, out = finished / "data", tmp_path
     with pytest.raises(HarvestError, match="every month was skipped"):
         update(data / "year_month=22-07", out, on_incomplete="skip", cores="5")

@@ -22,8 +22,9 @@ MALFORMED = {
 
 @pytest.fixture
 def health(analyse, tmp_path):
-    def run(log, fleet=None, **settings):
-        fleet = fleet or Fleet(nodes=10, days=4)
+    usual = Fleet(nodes=10, days=4)
+
+    def run(log, fleet=usual, **settings):
         if fleet.folder is None:
             fleet.write(tmp_path / "tables")
         log = write_log(tmp_path / "events.jsonl", log) if isinstance(log, list) else [log]
@@ -38,7 +39,6 @@ def test_a_malformed_line_stops_the_run_with_its_number(health):
 
 
 def test_skipped_lines_are_listed_and_an_empty_ledger_has_its_files(health, tmp_path):
-    (tmp_path / "out/health/evidence/die=gone").mkdir(parents=True)
     results = health([*MALFORMED, {"event_type": "heartbeat"}], on_malformed="skip")
     skipped = results.sql("SELECT line, reason FROM skipped_lines").fetchall()
     for number, (row, reason) in enumerate(
@@ -48,6 +48,31 @@ def test_skipped_lines_are_listed_and_an_empty_ledger_has_its_files(health, tmp_
     assert results.sql("FROM core_ledger").fetchall() == []
     assert len((tmp_path / "out/health/slurm.txt").read_text().splitlines()) == 1
     assert list((tmp_path / "out/health").glob("evidence/*")) == []
+
+
+def test_an_empty_log_leaves_the_evidence_and_the_cordons(health, tmp_path):
+    def files():
+        return {path: path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()}
+
+    health(confirming(1, 0, 0, day=1))
+    before = files()
+    for log in ([], [{"event_type": "heartbeat"}]):
+        with pytest.raises(HarvestError, match="the input gives no row of sdc_events"):
+            health(log)
+        assert files() == before
+
+
+@pytest.mark.parametrize("has_manifest", [True, False])
+def test_stale_evidence_goes_but_the_users_notes_stay(health, tmp_path, has_manifest):
+    health([event(node, 0, 0, day=1) for node in (1, 2)])
+    evidence = tmp_path / "out/health/evidence"
+    (min(evidence.iterdir()) / "claim.txt").write_text("sent")
+    if not has_manifest:
+        (tmp_path / "out/.harvest/health.json").unlink()
+    health([event(3, 0, 0, day=1)])
+    left = [(path.parent.name[:5], path.name) for path in sorted(evidence.glob("*/*"))]
+    assert left == [("die=1", "claim.txt"), ("die=3", "evidence_0.json")]
+    assert len(list(evidence.iterdir())) == 2
 
 
 def test_other_spellings_of_one_event_agree(health, tmp_path):

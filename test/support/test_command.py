@@ -1,5 +1,8 @@
 """The command's arguments, exit statuses and output folder."""
 
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from duckdb_harvest import output
@@ -45,12 +48,30 @@ def test_a_damaged_fleet_file_is_not_taken_for_the_default(tmp_path, content, me
         (["run", ".", "--fleet", "frontier"], 1, "there is no file 'frontier'"),
         (["demo", "--set", "drws=5"], 1, "'drws' is no parameter"),
         (["demo", "--set", "draws"], 2, "write NAME=VALUE"),
+        (["demo", "--memory-limit", "4"], 2, "write a size such as"),
+        (["demo", "--threads", "0"], 2, "write a whole number from 1"),
+        (["run", ".", "--forget", "22-08"], 1, "from the store of a raw archive"),
         (["walk"], 2, "invalid choice"),
     ],
 )
 def test_mistakes_are_named(tmp_path, arguments, status, message):
     process = harvest(*arguments, "--out", tmp_path / "out", cwd=tmp_path)
     assert (process.returncode, message in process.stderr) == (status, True), process.stderr
+
+
+def test_the_limits_reach_duckdb(tmp_path):
+    settings = "current_setting('memory_limit') || ' on ' || current_setting('threads')"
+    (tmp_path / "fleet.sql").write_text(f"SELECT error({settings});")
+    limits = ("--memory-limit", "1G", "--threads", "3", "--fleet", "fleet.sql")
+    process = harvest("operations", "power", "fleet.sql", "--out", "out", *limits, cwd=tmp_path)
+    assert "1.0 GiB on 3" in process.stderr
+
+
+def test_the_version_is_the_workspaces():
+    cargo = tomllib.loads((Path(__file__).parents[2] / "Cargo.toml").read_text())
+    assert harvest("--version").stdout.startswith(
+        f"harvest {cargo['workspace']['package']['version']} (DuckDB v"
+    )
 
 
 def test_the_shell_has_the_extension():

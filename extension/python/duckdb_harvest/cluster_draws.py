@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from duckdb_harvest import cluster
+from duckdb_harvest import cluster, output
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell, literal
 
@@ -16,8 +16,7 @@ from duckdb_harvest.shell import Shell, literal
 @contextlib.contextmanager
 def drawn(shell: Shell, tables: Path, out: Path, scheduler: str | None) -> Iterator[list[str]]:
     """The steps that hand the workers' draws to run.sql; none if it is to draw itself. Hold `locked(out)`."""
-    work = out / ".draws"
-    shutil.rmtree(work, ignore_errors=True)
+    work = output.scratch(out, "draws")
     try:
         yield [] if scheduler is None else _draw(shell, tables, work, scheduler)
     finally:
@@ -33,7 +32,6 @@ def _draw(shell: Shell, tables: Path, work: Path, scheduler: str) -> list[str]:
     if not isinstance(shares, int) or shares < 1:
         raise HarvestError(f"cluster_shares must be a whole number from 1 up, not {shares}")
     print(f"Sending the draws to the cluster in {shares} shares", flush=True)
-    work.mkdir()
     plans = work / "plans.parquet"
     shell.rows("cluster/plans.sql", tables=tables, plans=plans)
     parts = cluster.each(scheduler, work, partial(_draw_share, shell, plans), range(shares))

@@ -1,13 +1,14 @@
 """The count tables of a raw archive on disk, a month at a time.
 
-A month is in the store once its record is, and only while the files that the record lists are there.
-The record is removed first and written last, so a run that dies in between leaves the month absent.
+The store may be the only copy of a month. A new month is therefore finished in a folder of its own, and one
+rename of that folder commits it. Only then do its files take the old ones' places, and whoever opens the
+store next finishes what a killed run began.
 """
 
 import json
 import os
+import re
 import shutil
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +16,10 @@ from duckdb_harvest.errors import HarvestError
 
 FORMAT_VERSION = 1
 MARKER = "format.json"
+RECORD = "record.json"
+
+Record = dict[str, Any]
+"""A month's `inputs`, its `status` and the `reason` for that, and the sizes of its `files`."""
 
 
 class Store:
@@ -24,6 +29,7 @@ class Store:
         self.folder = folder
         self.work = folder / ".work"
         """Room for months that are not finished. It is emptied on opening and on closing."""
+        self._committed = folder / ".committed"
         self._records = folder / "records"
 
     def __enter__(self) -> Self:
@@ -33,18 +39,26 @@ class Store:
         if version not in (None, FORMAT_VERSION):
             raise HarvestError(
                 f"{self.folder} has format version {version}, and this release reads {FORMAT_VERSION}; "
-                "delete it to have it built again, or choose another --out"
+                "upgrade harvest, or choose another --out"
             )
         shutil.rmtree(self.work, ignore_errors=True)
         self.work.mkdir(parents=True, exist_ok=True)
         if version is None:
-            self._write(self.folder / MARKER, {"format_version": FORMAT_VERSION})
+            _write(self.work / MARKER, {"format_version": FORMAT_VERSION})
+            (self.work / MARKER).replace(self.folder / MARKER)
+        for month in self._committed.glob("*"):
+            self._install(month)
         return self
 
     def __exit__(self, *_: object) -> None:
         shutil.rmtree(self.work, ignore_errors=True)
 
-    def records(self) -> dict[str, dict[str, Any]]:
+    def months(self) -> set[str]:
+        """Every month that has a record or a table, whole or not."""
+        named = {_month_of(path) for path in tables_under(self.folder)}
+        return {path.stem for path in self._records.glob("[!.]*.json")} | {month for month in named if month}
+
+    def records(self) -> dict[str, Record]:
         """The months that are whole."""
         found = {path.stem: _load(path) for path in self._records.glob("*.json")}
         return {
@@ -53,31 +67,53 @@ class Store:
             if "files" in record and all(self._size(name) == size for name, size in record["files"].items())
         }
 
-    def put(self, month: str, tables: Path, record: dict[str, Any]) -> None:
-        """Replace a month with the files under `tables`."""
-        (self._records / f"{month}.json").unlink(missing_ok=True)
-        files = {str(path.relative_to(tables)): path.stat().st_size for path in tables.glob("*/*.parquet")}
-        for name in files:
-            _move(tables / name, self.folder / name)
-        self._write(self._records / f"{month}.json", {**record, "files": files})
+    def tables(self, month: str) -> list[Path]:
+        return [path for path in tables_under(self.folder) if _month_of(path) == month]
 
-    def keep_only(self, months: Collection[str]) -> None:
-        """Remove the other months, and every table that no record lists."""
-        for path in self._records.glob("*.json"):
-            if path.stem not in months:
+    def strays(self) -> list[Path]:
+        """Tables that harvest did not write, but that an analysis would read."""
+        return [path for path in tables_under(self.folder) if _month_of(path) is None]
+
+    def put(self, month: str, tables: Path, record: Record) -> None:
+        """Replace a month with the files under `tables`, a folder in `work`."""
+        files = {str(path.relative_to(tables)): path.stat().st_size for path in tables_under(tables)}
+        for name in files:
+            _sync(tables / name)
+        _write(tables / RECORD, {**record, "files": files})
+        self._committed.mkdir(exist_ok=True)
+        self._install(tables.replace(self._committed / month))
+
+    def forget(self, month: str) -> None:
+        for path in (*self.tables(month), self._records / f"{month}.json"):
+            path.unlink(missing_ok=True)
+
+    def _install(self, committed: Path) -> None:
+        """Move a committed month into place. Each step can be repeated, and the record goes last."""
+        month = committed.name
+        if record := _load(committed / RECORD):
+            for path in tables_under(committed):
+                (self.folder / path.parent.name).mkdir(exist_ok=True)
+                path.replace(self.folder / path.relative_to(committed))
+            for path in set(self.tables(month)) - {self.folder / name for name in record["files"]}:
                 path.unlink()
-        listed = {self.folder / name for record in self.records().values() for name in record["files"]}
-        for path in set(self.folder.glob("*/*.parquet")) - listed:
-            path.unlink()
+            self._records.mkdir(exist_ok=True)
+            (committed / RECORD).replace(self._records / f"{month}.json")
+        shutil.rmtree(committed)
 
     def _size(self, name: str) -> int | None:
         path = self.folder / name
         return path.stat().st_size if path.is_file() else None
 
-    def _write(self, path: Path, content: dict[str, Any]) -> None:
-        draft = self.work / "draft.json"
-        draft.write_text(json.dumps(content, indent=2, sort_keys=True) + "\n", encoding="utf-8")
-        _move(draft, path)
+
+def tables_under(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*/[!._]*.parquet"))
+
+
+def _month_of(table: Path) -> str | None:
+    """The month in the name that sql/ingest/write_table.sql gives a table. None for any other name."""
+    prefix = table.parent.name.replace("power_all", "pw").removesuffix("_all")
+    found = re.fullmatch(rf"{re.escape(prefix)}_(.+)", table.stem)
+    return found[1] if found else None
 
 
 def _load(path: Path) -> dict[str, Any]:
@@ -89,9 +125,12 @@ def _load(path: Path) -> dict[str, Any]:
     return content if isinstance(content, dict) else {}
 
 
-def _move(source: Path, target: Path) -> None:
-    """Rename a file once its bytes are on disk, so that a power cut cannot leave it named but hollow."""
-    with source.open("rb") as file:
+def _write(path: Path, content: dict[str, Any]) -> None:
+    path.write_text(json.dumps(content, indent=2, sort_keys=True) + "\n", encoding="utf-8")
+    _sync(path)
+
+
+def _sync(path: Path) -> None:
+    """Have a file's bytes on disk before its rename, so that a power cut cannot leave it hollow."""
+    with path.open("rb") as file:
         os.fsync(file.fileno())
-    target.parent.mkdir(exist_ok=True)
-    source.replace(target)

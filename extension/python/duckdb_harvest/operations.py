@@ -2,7 +2,6 @@
 
 import argparse
 import dataclasses
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -18,6 +17,8 @@ ARCHIVE, COUNTS, TABLE = "a raw archive", "a folder of count tables", "a table i
 @dataclasses.dataclass(frozen=True)
 class Analysis:
     summary: str
+    main_table: str
+    """The table that has a row if the input held anything."""
     readers: Mapping[str, str | None]
     """For each kind of input that it takes, the script under sql/operations/ that reads it."""
     needs_dies: bool = False
@@ -26,28 +27,34 @@ class Analysis:
 ANALYSES = {
     "health": Analysis(
         "pin corruption events on the cores of dies; write the ledger, cordon lists and evidence",
+        "sdc_events",
         dict.fromkeys((ARCHIVE, COUNTS, TABLE)),
         needs_dies=True,
     ),
     "drift": Analysis(
         "find cores whose temperature leaves their own baseline",
+        "drift_cores",
         {ARCHIVE: "drift/from_archive.sql", TABLE: "drift/from_table.sql"},
         needs_dies=True,
     ),
     "power": Analysis(
         "model each node's power, for SimGrid",
+        "power_nodes",
         {ARCHIVE: "power/from_archive.sql", TABLE: "power/from_table.sql"},
     ),
     "quarter-hours": Analysis(
         "aggregate every IPMI metric by node and quarter hour",
+        "quarter_hours",
         {ARCHIVE: "common/means_from_archive.sql"},
     ),
     "anomalies": Analysis(
         "score how unusual each node is, and name the sensors behind it",
+        "anomaly_nodes",
         {ARCHIVE: "common/means_from_archive.sql", TABLE: "common/means_from_table.sql"},
     ),
     "heat": Analysis(
         "label and forecast heat hazards in the room",
+        "heat_windows",
         {ARCHIVE: "heat/from_archive.sql", COUNTS: "heat/from_counts.sql"},
     ),
 }
@@ -55,7 +62,7 @@ ANALYSES = {
 
 def add_commands(
     parser: argparse.ArgumentParser,
-    add_input: Callable[[argparse.ArgumentParser], None],
+    add_input: Callable[[argparse.ArgumentParser, bool], None],
     add_settings: Callable[[argparse.ArgumentParser], None],
     shell_for: Callable[[argparse.Namespace], Shell],
 ) -> None:
@@ -64,12 +71,18 @@ def add_commands(
     for name, analysis in ANALYSES.items():
         description = f"{analysis.summary}. DATA is {' or '.join(analysis.readers)}."
         command = commands.add_parser(name, help=analysis.summary, description=description)
-        add_input(command)
+        add_input(command, analysis.needs_dies)
         command.set_defaults(
             events=None,
             applied=None,
             action=lambda given: run(
-                shell_for(given), given.name, given.data, given.out, given.events, given.applied
+                shell_for(given),
+                given.name,
+                given.data,
+                given.out,
+                given.events,
+                given.applied,
+                pipeline.Ingestion(forget=given.forget),
             ),
         )
     logs = {"--events": "corruption events", "--applied": "the cordons in force, to be checked"}
@@ -87,7 +100,7 @@ def add_commands(
     command = commands.add_parser("demo", help="simulate a fleet in trouble, and run every analysis on it")
     command.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the results go")
     add_settings(command)
-    command.set_defaults(action=lambda given: demo(Shell(settings=dict(given.set)), given.out))
+    command.set_defaults(action=lambda given: demo(shell_for(given), given.out))
 
 
 def run(
@@ -97,10 +110,12 @@ def run(
     out: Path,
     events: Sequence[Path] | None = None,
     applied: Sequence[Path] | None = None,
+    ingestion: pipeline.Ingestion | None = None,
 ) -> None:
     """Replace the analysis's database in `out`, and its files in the folder of the same name."""
     analysis, folder, data, out = ANALYSES[name], name.replace("-", "_"), data.resolve(), out.resolve()
-    for path in (data, *(events or ()), *(applied or ())):
+    inputs = [data, *(events or ()), *(applied or ())]
+    for path in inputs:
         if not path.exists():
             raise HarvestError(f"{path} does not exist")
     kind = ARCHIVE if ingest.is_archive(data) else COUNTS if data.is_dir() else TABLE
@@ -109,11 +124,16 @@ def run(
     scripts = ("common/open.sql", analysis.readers[kind], f"{folder}/run.sql")
     shell = dataclasses.replace(shell, defaults=DEFAULTS)
 
+    outputs = output.Outputs(out, folder, [*inputs, *shell.named_files()], analysis.main_table)
+
     with output.locked(out), blamed_on_damaged_file(data):
-        shell, tables = (
-            pipeline.count_tables(shell, data, out, None) if analysis.needs_dies else (shell, data)
-        )
-        with output.staged(out) as staging:
+        outputs.check(f"{folder}.duckdb")
+        shell, tables = shell.spilling_to(output.scratch(out, "spill")), data
+        if analysis.needs_dies:
+            shell, tables = pipeline.count_tables(shell, data, out, ingestion or pipeline.Ingestion())
+        else:
+            pipeline.refuse_dangling_links(data)
+        with outputs.staged() as staging:
             (staging / folder).mkdir()
             shell.run(
                 *(f"operations/{script}" for script in scripts if script),
@@ -126,12 +146,6 @@ def run(
                 files=staging / folder,
                 database=staging / f"{folder}.duckdb",
             )
-            evidence = f"{folder}/evidence/die=*"
-            current = {out / path.relative_to(staging) for path in staging.glob(evidence)}
-            if not any((staging / folder).iterdir()):
-                (staging / folder).rmdir()
-        for stale in set(out.glob(evidence)) - current:
-            shutil.rmtree(stale)
     print(f"Wrote {out / folder}.duckdb", flush=True)
 
 
@@ -139,10 +153,13 @@ def demo(shell: Shell, out: Path) -> None:
     """Simulate a fleet with planted troubles under `out`, and run every analysis on it."""
     fleet = "\n".join(f".read {script}" for script in ("demo/fleet.sql", "operations/demo/fleet.sql"))
     shell = dataclasses.replace(shell, fleet=fleet, defaults=DEFAULTS)
-    archive, events = out.resolve() / "troubled", out.resolve() / "troubled_events.jsonl"
-    print("Simulating a fleet", flush=True)
+    out = out.resolve()
+    archive, events = "troubled", "troubled_events.jsonl"
     with output.locked(out):
-        shutil.rmtree(archive, ignore_errors=True)
-        shell.run("operations/demo/simulate.sql", archive=archive, events=events)
+        with pipeline.demo_archive(out, archive).staged() as staging:
+            shell.run("operations/demo/simulate.sql", archive=staging / archive, events=staging / events)
+        ingestion = pipeline.demo_ingestion(out)
     for name in ANALYSES:
-        run(shell, name, archive, out, [events] if name == "health" else None)
+        run(
+            shell, name, out / archive, out, [out / events] if name == "health" else None, ingestion=ingestion
+        )

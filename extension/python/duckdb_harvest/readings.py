@@ -2,9 +2,9 @@
 
 import dataclasses
 import glob
-import shutil
 from pathlib import Path
 
+from duckdb_harvest import output
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell, literal
 
@@ -27,8 +27,7 @@ def store(shell: Shell, data: Path, out: Path) -> tuple[Shell, Path]:
 
     Returns their folder, and a shell whose defaults are what the files showed. The user's settings still win.
     """
-    tables = out / ".counts"
-    shutil.rmtree(tables, ignore_errors=True)
+    tables = output.scratch(out, "counts")
     (tables / "daily").mkdir(parents=True)
     shell = _with_defaults(shell, f"SET temp_directory = {literal(tables / 'spill')}")
     files = _files(data / "daily" if (data / "daily").is_dir() else data, skipping=out)

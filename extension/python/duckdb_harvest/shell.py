@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import dataclasses
 import json
 import math
+import os
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +47,16 @@ class Shell:
     """Parameters as the user typed them."""
     defaults: Sequence[str] = ("parameters.sql",)
     """The scripts that declare the parameters."""
+    options: Mapping[str, object] = dataclasses.field(default_factory=dict)
+    """DuckDB's own settings, such as `memory_limit`."""
+
+    def spilling_to(self, folder: Path) -> Shell:
+        """By default DuckDB writes what exceeds its memory beside the scripts, which may be read-only."""
+        return dataclasses.replace(self, options={**self.options, "temp_directory": folder})
+
+    def named_files(self) -> list[Path]:
+        """The files that settings name, such as a table of racks."""
+        return [Path(text) for text in self.settings.values() if os.path.isfile(text)]  # noqa: PTH113
 
     def run(self, *steps: str, **variables: object) -> None:
         """Run each step, a script's path under sql/ or a statement, and show what it prints."""
@@ -60,26 +72,41 @@ class Shell:
             load_statement(),
             # The shell runs in sql/, but the user's relative paths start from here.
             f"SET file_search_path = {literal(Path.cwd())};",
+            *(f"SET {name} = {literal(value)};" for name, value in self.options.items()),
             *self.defaults,
             self.fleet + "\n;",
             *(_override(name, text) for name, text in self.settings.items()),
             *(f"SET VARIABLE {name} = {literal(value)};" for name, value in variables.items()),
             *steps,
         ]
-        process = subprocess.run(
-            [locations.shell(), *BATCH_FLAGS],
-            input="".join(f"{_as_input(step)}\n" for step in script),
-            cwd=locations.scripts(),
-            stdout=subprocess.PIPE if capture else None,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-        )
+        with (
+            subprocess.Popen(
+                [locations.shell(), *BATCH_FLAGS],
+                cwd=locations.scripts(),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE if capture else None,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+                errors="replace",
+            ) as process,
+            _dying_with_us(process),
+        ):
+            output, errors = process.communicate("".join(f"{_as_input(step)}\n" for step in script))
         if process.returncode != 0:
-            raise HarvestError(
-                process.stderr.strip() or f"the DuckDB shell ended with status {process.returncode}"
-            )
-        return process.stdout or ""
+            raise HarvestError(errors.strip() or f"the DuckDB shell ended with status {process.returncode}")
+        return output or ""
+
+
+@contextlib.contextmanager
+def _dying_with_us(process: subprocess.Popen[str]) -> Iterator[None]:
+    """A watcher kills `process` once a pipe from us closes, which happens even if we are killed outright."""
+    command = ["/bin/sh", "-c", 'read -r line; kill -KILL "$0"', str(process.pid)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as watcher:
+        try:
+            yield
+        finally:
+            watcher.kill()
+            process.kill()
 
 
 def _as_input(step: str) -> str:

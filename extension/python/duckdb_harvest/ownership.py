@@ -1,0 +1,120 @@
+"""Which files in an output folder harvest can show that it wrote.
+
+Each set of outputs has a manifest of its files' digests. Without one, as after the first release or the bare
+shell, the database speaks for the files beside it through its `provenance` table.
+"""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+from duckdb_harvest.errors import HarvestError
+from duckdb_harvest.shell import Shell
+from duckdb_harvest.switch import files_under
+
+PRIVATE = ".harvest"
+"""The folder for all that a run keeps beside its outputs."""
+FORMAT_VERSION = 1
+
+RAW_FILES = "year_month=*/plugin=*/metric=*/a_*.parquet"
+ANALYSIS_FILES = {
+    "health": [
+        *(f"{layer}.txt" for layer in ("isolcpus", "taskset", "kubernetes", "slurm")),
+        "cordons.jsonl",
+        "sdc.prom",
+        "evidence/die=*/evidence_*.json",
+    ],
+    "power": ["simgrid.csv", "simgrid_lazy.csv"],
+    "quarter_hours": ["quarter_hours.parquet"],
+}
+DEMO_FILES = {
+    "simulated": ("results", [f"simulated/{RAW_FILES}"]),
+    "troubled": ("health", [f"troubled/{RAW_FILES}", "troubled_events.jsonl"]),
+}
+"""For each simulated archive: the database that was made from it, and its files."""
+
+
+def write_manifest(staging: Path, name: str) -> None:
+    """Add the manifest of the files in `staging` to them, and have all their bytes on disk."""
+    digests = {file: _digest(staging / file) for file in files_under(staging)}
+    manifest = _manifest(staging, name)
+    manifest.parent.mkdir()
+    manifest.write_text(json.dumps({"format_version": FORMAT_VERSION, "sha256": digests}, indent=2) + "\n")
+    for file in files_under(staging):
+        with (staging / file).open("rb") as content:
+            os.fsync(content.fileno())
+
+
+def written_earlier(out: Path, name: str) -> set[str]:
+    """The files of the set `name` that are in `out` as harvest left them."""
+    manifest, database = _manifest(out, name), f"{name}.duckdb"
+    try:
+        content = json.loads(manifest.read_bytes())
+    except (FileNotFoundError, ValueError):
+        files = {str(path.relative_to(out)) for path in _vouched_for(out, name)}
+    else:
+        if content.get("format_version") != FORMAT_VERSION:
+            raise HarvestError(
+                f"a later release of harvest wrote {manifest}; upgrade, or choose another --out"
+            )
+        files = {file for file, digest in content["sha256"].items() if _digest(out / file) == digest}
+        # A tool that merely opens the database for writing may change its bytes.
+        if database not in files and _provenance(out / database):
+            files.add(database)
+    return {file for file in files if (out / file).is_file() and not (out / file).is_symlink()}
+
+
+def query(database: Path, statement: str) -> list[str]:
+    """The first column of a query on a database, or nothing if the file has no answer."""
+    if not database.is_file():
+        return []
+    attach = ("ATTACH $file AS earlier (READ_ONLY, TYPE duckdb)", "USE earlier")
+    try:
+        rows = Shell(defaults=()).rows(
+            *(attach if database.suffix == ".duckdb" else ()), statement, file=database
+        )
+    except HarvestError:
+        return []
+    return [str(next(iter(row.values()))) for row in rows]
+
+
+def _vouched_for(out: Path, name: str) -> list[Path]:
+    if name in DEMO_FILES:
+        witness, patterns = DEMO_FILES[name]
+        is_demo = "demo_nodes" in _provenance(out / f"{witness}.duckdb")
+        return [path for pattern in patterns for path in out.glob(pattern)] if is_demo else []
+    database = out / f"{name}.duckdb"
+    files = [database] if _provenance(database) else []
+    if name != "results":
+        return files and files + [
+            path for file in ANALYSIS_FILES.get(name, ()) for path in (out / name).glob(file)
+        ]
+    if files and _provenance(out / "parquet/provenance.parquet"):
+        files += [out / f"parquet/{table}.parquet" for table in query(database, "SHOW TABLES")]
+    if (report := out / "report.html").is_file():
+        with report.open("rb") as page:
+            files += [report] if b"<title>harvest report</title>" in page.read(2000) else []
+    return files
+
+
+def _provenance(file: Path) -> list[str]:
+    """The names in the provenance of a database or its Parquet copy. Empty unless harvest wrote it."""
+    table = (
+        "provenance"
+        if file.suffix == ".duckdb"
+        else r"read_parquet(regexp_replace($file, '([*?\[])', '[\1]', 'g'))"
+    )
+    names = query(file, f"SELECT name FROM {table} WHERE kind IN ('software', 'parameter')")
+    return names if "harvest" in names else []
+
+
+def _manifest(folder: Path, name: str) -> Path:
+    return folder / PRIVATE / f"{name}.json"
+
+
+def _digest(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
