@@ -65,8 +65,8 @@ def test_a_name_like_a_formula_stays_text(analyse, tmp_path):
     ],
 )
 def test_bad_counts_are_named_and_leave_the_old_results(analyse, tmp_path, text, message):
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out/power.duckdb").write_text("old")
+    model(analyse, tmp_path, COUNTS)
+    old = (tmp_path / "out/power.duckdb").read_bytes()
     with pytest.raises(HarvestError, match=message):
         model(analyse, tmp_path, text)
-    assert (tmp_path / "out/power.duckdb").read_text() == "old"
+    assert (tmp_path / "out/power.duckdb").read_bytes() == old
