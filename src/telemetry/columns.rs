@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use super::sensor_names::SensorNames;
 
 /// Each list starts with the name that wins.
-pub(super) const NODE: &[&str] = &[
+pub const NODE: &[&str] = &[
     "node",
     "hostname",
     "host",
@@ -22,7 +22,7 @@ pub(super) const NODE: &[&str] = &[
 pub(super) const TIMESTAMP: &[&str] =
     &["timestamp", "time", "datetime", "date_time", "ts", "_time", "#time", "date"];
 pub(super) const SENSOR: &[&str] =
-    &["sensor", "sensor_name", "name", "metric", "label", "variable", "_field", "__name__"];
+    &["sensor", "sensor_name", "name", "metric", "label", "variable", "series", "_field", "__name__"];
 pub(super) const VALUE: &[&str] = &["value", "reading", "temperature", "temp", "_value"];
 
 /// The columns that the user has named.
@@ -60,10 +60,7 @@ pub struct Columns<'a> {
 impl<'a> Columns<'a> {
     pub fn choose(columns: &[&'a str], sensors: &SensorNames, named: &Named) -> Result<Self> {
         let among = |names: &[&str]| {
-            let is = |column: &str, name: &str| {
-                column.trim().replace(' ', "_").eq_ignore_ascii_case(&name.replace(' ', "_"))
-            };
-            names.iter().find_map(|name| columns.iter().copied().find(|column| is(column, name)))
+            names.iter().find_map(|name| columns.iter().copied().find(|column| is_among(column, &[name])))
         };
         let find = |given: Option<&str>, usual| match given {
             Some(name) => among(&[name])
@@ -94,6 +91,12 @@ impl<'a> Columns<'a> {
         }
         Ok(Self { node, timestamp, shape })
     }
+}
+
+/// Letter case does not matter, and a space may stand for an underscore.
+pub(super) fn is_among(column: &str, names: &[&str]) -> bool {
+    let plain = |byte: u8| if byte == b' ' { b'_' } else { byte.to_ascii_lowercase() };
+    names.iter().any(|name| column.trim().bytes().map(plain).eq(name.bytes().map(plain)))
 }
 
 fn core_columns<'a>(columns: &[&'a str], sensors: &SensorNames) -> Result<Vec<&'a str>> {

@@ -1,16 +1,13 @@
-//! Text files as people save and paste them: any common encoding, any line end, terminal debris.
+//! Text files as people save and paste them: any line end, and terminal debris.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use anyhow::{Context, Result, bail, ensure};
-use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use anyhow::{Context, Result, ensure};
+use encoding_rs::UTF_8;
 use regex::Regex;
 
-use crate::storage::{ReadAt, Storage};
-
-const BLOCK_BYTES: u64 = 256 << 10;
+use crate::storage::Storage;
 
 /// Compiles a pattern that is written in this crate.
 pub(super) fn regex(pattern: &str) -> Regex {
@@ -49,87 +46,6 @@ pub fn node_of_file(path: &str) -> &str {
     match name.rsplit_once('.') {
         Some((stem, end)) if EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(end)) => stem,
         _ => name,
-    }
-}
-
-/// The encoding that the first bytes show, and the length of its byte-order mark. UTF-8 is only a guess.
-pub(super) fn encoding_of(start: &[u8]) -> Result<(&'static Encoding, usize)> {
-    Ok(match start {
-        [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] => bail!("it is compressed; unpack it first"),
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            bail!("it is a workbook or a zip file, not text; save it as CSV")
-        }
-        [b'P', b'A', b'R', b'1', 0x15, ..] => bail!("it is a Parquet file, not text"),
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => bail!("it is in UTF-32; save it as UTF-8"),
-        [1..=255, 0, 1..=255, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=255, 0, 1..=255, ..] => (UTF_16BE, 0),
-        _ => Encoding::for_bom(start).unwrap_or((UTF_8, 0)),
-    })
-}
-
-/// Streams a file with UTF-16 turned into UTF-8, and with every line, the last too, ended by `\n`.
-pub struct TextReader {
-    file: Arc<dyn ReadAt>,
-    offset: u64,
-    utf16: Option<Decoder>,
-    block: io::Cursor<Vec<u8>>,
-    /// The last byte of the text so far, before line ends were changed.
-    previous: u8,
-}
-
-impl TextReader {
-    pub fn new(file: Arc<dyn ReadAt>) -> Result<Self> {
-        let mut start = vec![0; file.size().min(8) as usize];
-        file.read_at(0, &mut start)?;
-        let (encoding, mark) = encoding_of(&start)?;
-        let utf16 = (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling());
-        Ok(Self { file, offset: mark as u64, utf16, block: io::Cursor::default(), previous: b'\n' })
-    }
-
-    fn refill(&mut self) -> io::Result<()> {
-        let mut bytes = vec![0; BLOCK_BYTES.min(self.file.size() - self.offset) as usize];
-        self.file.read_at(self.offset, &mut bytes)?;
-        self.offset += bytes.len() as u64;
-        let is_last = self.offset == self.file.size();
-        if let Some(decoder) = &mut self.utf16 {
-            let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
-            // The capacity is that of the worst case, so the whole block is taken.
-            let _ = decoder.decode_to_string(&bytes, &mut text, is_last);
-            bytes = text.into_bytes();
-        }
-        if self.previous == b'\r' || memchr::memchr(b'\r', &bytes).is_some() {
-            bytes.retain_mut(|byte| {
-                let ends_pair = std::mem::replace(&mut self.previous, *byte) == b'\r' && *byte == b'\n';
-                if *byte == b'\r' {
-                    *byte = b'\n';
-                }
-                !ends_pair
-            });
-        } else if let Some(&last) = bytes.last() {
-            self.previous = last;
-        }
-        if is_last && !matches!(self.previous, b'\r' | b'\n') {
-            bytes.push(b'\n');
-        }
-        self.block = io::Cursor::new(bytes);
-        Ok(())
-    }
-}
-
-impl Read for TextReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.block.position() == self.block.get_ref().len() as u64 && self.offset < self.file.size() {
-            self.refill()?;
-        }
-        self.block.read(buffer)
-    }
-}
-
-/// A cell's bytes, cleaned. What is not UTF-8 is read as Windows-1252.
-pub fn clean_bytes(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => clean(text),
-        Err(_) => clean(&WINDOWS_1252.decode_without_bom_handling(bytes).0).into_owned().into(),
     }
 }
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import dataclasses
 import json
@@ -135,9 +134,8 @@ def read_fleet(name: str) -> str:
     if path is None:
         raise HarvestError(f"--fleet: there is no file '{name}'; give a path or one of {', '.join(shipped)}")
     content = path.read_bytes()
-    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        text = "\n".join(content.decode(encoding).splitlines())
+        text = "\n".join(content.decode(json.detect_encoding(content)).splitlines())
     except UnicodeDecodeError as error:
         raise HarvestError(f"--fleet: {path} is not UTF-8 or UTF-16 text; save it as UTF-8") from error
     # The shell would drop the line after a NUL, and an empty file would pass for the default fleet.

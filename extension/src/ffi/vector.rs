@@ -128,7 +128,8 @@ impl Input {
         (0..if self.is_constant { self.rows.min(1) } else { self.rows }).all(|row| self.is_null(row))
     }
 
-    pub(super) fn bytes(&self, row: usize) -> Option<&[u8]> {
+    #[inline]
+    pub fn bytes(&self, row: usize) -> Option<&[u8]> {
         let stored = &self.get::<sys::duckdb_v2_bytes>(row)?.value;
         // SAFETY: both arms of the union start with the length, which says which arm holds the bytes.
         unsafe {

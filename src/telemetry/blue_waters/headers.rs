@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::lines::MAX_LINE_BYTES;
 use crate::storage::{ReadAt, Storage};
-use crate::telemetry::text::{clean, clean_bytes, encoding_of, expand, file_name, lines, read_text, regex};
+use crate::telemetry::text::{clean, expand, file_name, lines, read_text, regex};
 
 const LEADING: [&str; 3] = ["Time", "Time_usec", "CompId"];
 
@@ -64,14 +64,15 @@ impl Headers {
     pub fn of(&mut self, storage: &dyn Storage, path: &str, file: &dyn ReadAt) -> Result<Arc<Header>> {
         let mut start = vec![0; file.size().min(MAX_LINE_BYTES) as usize];
         file.read_at(0, &mut start)?;
-        ensure!(encoding_of(&start)?.0 == encoding_rs::UTF_8, "it is in UTF-16; save it as UTF-8");
-        let mut lines = start.split(|&byte| byte == b'\n').map(clean_bytes).filter(|line| !line.is_empty());
-        let first = lines.next().context("it is empty; fetch it again")?;
+        let (start, encoding, _) = encoding_rs::UTF_8.decode(&start);
+        ensure!(encoding == encoding_rs::UTF_8, "it is in UTF-16; save it as UTF-8");
+        let first =
+            start.lines().map(clean).find(|line| !line.is_empty()).context("it is empty; fetch it again")?;
         ensure!(!first.contains('\r'), "its lines end in a bare carriage return; save it with line feeds");
         if !first.starts_with(|character: char| character.is_ascii_digit()) {
             return Header::parse(&first)
                 .map(Arc::new)
-                .context("line 1 is neither numbers nor a header; delete any title");
+                .context("line 1 is neither numbers nor a header; unpack the file, or delete any title");
         }
         let seconds = first.split(['.', ',']).next().and_then(|seconds| seconds.parse().ok());
         let day =

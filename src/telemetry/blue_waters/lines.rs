@@ -1,23 +1,22 @@
 //! Cuts a file into blocks that threads read alone, and a block into lines of integers.
 
 use std::fmt;
+use std::io::Cursor;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
+use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
 
 use crate::storage::ReadAt;
 
 pub(super) const MAX_LINE_BYTES: u64 = 64 << 10;
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// The lines that start within one range of a file.
 #[derive(Default)]
 pub struct Block {
-    bytes: Vec<u8>,
-    /// Where `bytes` starts in the file.
+    reader: Option<Reader<Cursor<Vec<u8>>>>,
+    record: ByteRecord,
+    /// Where the reader's bytes start in the file.
     origin: u64,
-    next: usize,
-    end: usize,
-    is_cut_short: bool,
     may_be_header: bool,
 }
 
@@ -56,33 +55,41 @@ impl Block {
         let end = (start + Self::BYTES).min(file.size());
         let stop = (end + MAX_LINE_BYTES).min(file.size());
         // The byte before the range says whether a line starts on its edge.
-        self.origin = start.saturating_sub(1);
-        self.bytes.resize((stop - self.origin) as usize, 0);
-        file.read_at(self.origin, &mut self.bytes)?;
-        (self.end, self.is_cut_short) = ((end - self.origin) as usize, stop < file.size());
-        self.may_be_header = start == 0;
-        self.next = match start {
-            0 if self.bytes.starts_with(BYTE_ORDER_MARK) => BYTE_ORDER_MARK.len(),
-            0 => 0,
-            _ => memchr::memchr(b'\n', &self.bytes).map_or(self.end, |newline| newline + 1),
+        let from = start.saturating_sub(1);
+        let mut bytes = self.reader.take().map_or_else(Vec::new, |reader| reader.into_inner().into_inner());
+        bytes.resize((stop - from) as usize, 0);
+        file.read_at(from, &mut bytes)?;
+        let line_from = |offset: u64| {
+            let before = (offset - 1 - from) as usize;
+            let start = memchr::memchr(b'\n', &bytes[before..]).map(|newline| before + newline + 1);
+            start.or((stop == file.size()).then_some(bytes.len())).with_context(|| {
+                format!("the line around byte {offset} is longer than {MAX_LINE_BYTES} bytes")
+            })
         };
+        let (first, last) = (if start == 0 { 0 } else { line_from(start)? }, line_from(end.max(1))?);
+        bytes.truncate(last);
+        let mut lines = Cursor::new(bytes);
+        lines.set_position(first as u64);
+        let mut format = ReaderBuilder::new();
+        format.has_headers(false).flexible(true).quoting(false).terminator(Terminator::Any(b'\n'));
+        (self.reader, self.origin, self.may_be_header) =
+            (Some(format.from_reader(lines)), from + first as u64, start == 0);
         Ok(())
     }
 
     /// Reads the next line, which must have `metrics` values. `None` at the end of the block.
     pub fn next_line(&mut self, metrics: usize, line: &mut Line) -> Result<Option<Result<(), Malformed>>> {
-        while self.next < self.end {
-            let (rest, offset) = (&self.bytes[self.next..], self.origin + self.next as u64);
-            let newline = memchr::memchr(b'\n', rest);
-            ensure!(
-                newline.is_some() || !self.is_cut_short,
-                "the line at byte {offset} is longer than {MAX_LINE_BYTES} bytes"
-            );
-            let text = rest[..newline.unwrap_or(rest.len())].trim_ascii();
-            self.next += newline.map_or(rest.len(), |newline| newline + 1);
+        while let Some(reader) = &mut self.reader
+            && reader.read_byte_record(&mut self.record)?
+        {
+            let (record, first) = (&self.record, self.record[0].trim_ascii());
+            let is_blank = record.len() == 1 && first.is_empty();
             // Only a file's first line may be a header, and `Headers` has read it. A later one may reorder the columns.
-            if !text.is_empty() && (!std::mem::take(&mut self.may_be_header) || text[0].is_ascii_digit()) {
-                return Ok(Some(line.parse(text, metrics).map_err(|cause| Malformed { offset, cause })));
+            if !is_blank
+                && (!std::mem::take(&mut self.may_be_header) || first.first().is_some_and(u8::is_ascii_digit))
+            {
+                let offset = self.origin + record.position().map_or(0, csv::Position::byte);
+                return Ok(Some(line.parse(record, metrics).map_err(|cause| Malformed { offset, cause })));
             }
         }
         Ok(None)
@@ -90,64 +97,30 @@ impl Block {
 }
 
 impl Line {
-    fn parse(&mut self, text: &[u8], metrics: usize) -> Result<(), String> {
+    fn parse(&mut self, record: &ByteRecord, metrics: usize) -> Result<(), String> {
         self.values.clear();
-        if self.parse_fields(text).is_some() && self.values.len() == metrics {
-            return Ok(());
-        }
-        if text.starts_with(b"#Time") {
+        if record[0].starts_with(b"#Time") {
             return Err("is a second header, as when files are joined".to_owned());
         }
-        let fields = text.split(|&byte| byte == b',').count();
-        Err(match fields == metrics + 3 {
-            true => "has a field that is no unsigned whole number".to_owned(),
-            false => format!("has {fields} fields where its header has {}", metrics + 3),
-        })
+        if record.len() != metrics + 3 {
+            return Err(format!("has {} fields where its header has {}", record.len(), metrics + 3));
+        }
+        self.parse_fields(record).ok_or_else(|| "has a field that is no unsigned whole number".to_owned())
     }
 
-    fn parse_fields(&mut self, text: &[u8]) -> Option<()> {
-        let (seconds, mut rest) = integer(text)?;
-        // The second field repeats the fraction, in microseconds.
-        if let Some(fraction) = rest.strip_prefix(b".") {
-            rest = integer(fraction)?.1;
-        }
-        let (micros, rest) = field(rest)?;
-        let (node, mut rest) = field(rest)?;
-        self.time = seconds.checked_mul(1_000_000)?.checked_add(micros)?.try_into().ok()?;
-        self.node = node.try_into().ok()?;
-        while !rest.is_empty() {
-            let value;
-            (value, rest) = field(rest)?;
-            self.values.push(value);
+    fn parse_fields(&mut self, record: &ByteRecord) -> Option<()> {
+        // The second field repeats the first one's fraction, in microseconds.
+        let mut time = record[0].splitn(2, |&byte| byte == b'.').map(integer);
+        let (seconds, _fraction) = (time.next()??, time.next().unwrap_or(Some(0))?);
+        self.time = seconds.checked_mul(1_000_000)?.checked_add(integer(&record[1])?)?.try_into().ok()?;
+        self.node = integer(&record[2])?.try_into().ok()?;
+        for field in record.iter().skip(3) {
+            self.values.push(integer(field)?);
         }
         Some(())
     }
 }
 
-/// A comma and the integer after it.
-#[inline]
-fn field(text: &[u8]) -> Option<(u64, &[u8])> {
-    match text {
-        [b',', b' ', b'0'..=b'9', ..] => integer(&text[2..]),
-        _ => integer(text.trim_ascii_start().strip_prefix(b",")?.trim_ascii_start()),
-    }
-}
-
-/// The digits that start `text`, and what follows them.
-#[inline]
-fn integer(text: &[u8]) -> Option<(u64, &[u8])> {
-    let (mut number, mut rest) = (0_u64, text);
-    // Counters run to a dozen digits, so take the first eight at once: pairs, then fours, then all.
-    if let Some((eight, after)) = text.split_first_chunk::<8>() {
-        let digits = u64::from_le_bytes(*eight) ^ 0x3030_3030_3030_3030;
-        if (digits | digits.wrapping_add(0x7676_7676_7676_7676)) & 0x8080_8080_8080_8080 == 0 {
-            let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-            let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-            (number, rest) = ((fours & 0xffff) * 10_000 + (fours >> 32), after);
-        }
-    }
-    while let [digit @ b'0'..=b'9', after @ ..] = rest {
-        (number, rest) = (number.checked_mul(10)?.checked_add(u64::from(digit - b'0'))?, after);
-    }
-    (rest.len() < text.len()).then_some((number, rest))
+fn integer(field: &[u8]) -> Option<u64> {
+    lexical_core::parse(field.trim_ascii()).ok()
 }

@@ -5,16 +5,14 @@ use std::collections::HashMap;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use harvest_kernels::telemetry::columns::{Columns, Named, Shape};
-use harvest_kernels::telemetry::saved::parse_instant;
+use harvest_kernels::telemetry::dates::{parse_instant, parse_packed};
 use harvest_kernels::telemetry::sensor_names::{Position, SensorNames};
-use harvest_kernels::telemetry::text::{clean, is_missing, node_of_file};
+use harvest_kernels::telemetry::text::{clean, is_missing};
 
+use super::sensor_table::{NO_COLUMN, NODE_BY_NAME, SERIES_SENSOR};
 use crate::ffi::{Context, Literal, Registry, Signature, sql_struct};
 
 const NAME: &str = "harvest_readings";
-/// Columns that `readings.sql` adds to the source.
-const NO_COLUMN: &str = "_harvest_nothing";
-const NODE_BY_NAME: &str = "_harvest_node";
 
 /// Adds the parameters that say where a source keeps its readings.
 pub fn with_columns(signature: Signature) -> Signature {
@@ -25,21 +23,14 @@ pub fn with_columns(signature: Signature) -> Signature {
 pub fn register(registry: &Registry) -> Result<()> {
     let internal = |name, parameters| Signature::internal(name, NAME).required(parameters);
     registry.scalar(&internal("_harvest_reading_columns", &["names", "role", "options"]), columns_for)?;
-    registry.scalar(&internal("_harvest_column_among", &["names", "wanted"]), column_among)?;
-    registry.scalar(&internal("_harvest_columns_but", &["names", "wanted"]), columns_but)?;
     registry.scalar(&internal("_harvest_position", &["sensor", "pattern"]), position)?;
     registry.scalar(&internal("_harvest_degrees", &["text"]), degrees)?;
     registry.scalar(&internal("_harvest_micros_of_text", &["text"]), micros_of_text)?;
     registry.scalar(&internal("_harvest_micros_of_epoch", &["epoch"]), micros_of_epoch)?;
-    registry.scalar(&internal("_harvest_node_of_file", &["path"]), |_, (path,): (String,)| {
-        Ok(node_of_file(&path).to_owned())
-    })?;
     registry.scalar_macro(
         &internal("_harvest_temperature", &["cell"]),
         "CASE WHEN typeof(cell) = 'VARCHAR' THEN _harvest_degrees(cell::VARCHAR) ELSE cell::DOUBLE END",
     )?;
-    registry
-        .table_macro(&internal("_harvest_sensor_table", &["source"]), include_str!("sensor_table.sql"))?;
     registry.table_macro(
         &internal("_harvest_sensor_cells", &["source", "options"]),
         include_str!("sensor_cells.sql"),
@@ -90,6 +81,9 @@ fn columns_for(_: &Context, (names, role, options): (Vec<String>, String, Option
         ("node", _) => vec![columns.node.unwrap_or(NODE_BY_NAME)],
         ("timestamp", _) => vec![columns.timestamp],
         ("wide", Shape::Wide(cores)) => cores,
+        ("sensor", Shape::Long { sensor, .. }) if sensor.eq_ignore_ascii_case("series") => {
+            vec![SERIES_SENSOR]
+        }
         ("sensor", Shape::Long { sensor: column, .. })
         | ("socket", Shape::Placed { socket: column, .. })
         | ("core", Shape::Placed { core: column, .. })
@@ -97,19 +91,6 @@ fn columns_for(_: &Context, (names, role, options): (Vec<String>, String, Option
         _ => vec![NO_COLUMN],
     };
     Ok(chosen.into_iter().map(str::to_owned).collect())
-}
-
-/// The first wanted column that the source has, or else the column of NULLs.
-fn column_among(_: &Context, (names, wanted): (Vec<String>, Vec<String>)) -> Result<Vec<String>> {
-    let found = wanted.iter().find_map(|wanted| names.iter().find(|name| name.eq_ignore_ascii_case(wanted)));
-    Ok(vec![found.map_or(NO_COLUMN, String::as_str).to_owned()])
-}
-
-/// Every column but the one that [`column_among`] finds.
-fn columns_but(context: &Context, (mut names, wanted): (Vec<String>, Vec<String>)) -> Result<Vec<String>> {
-    let found = column_among(context, (names.clone(), wanted))?;
-    names.retain(|name| name == NO_COLUMN || !found.contains(name));
-    Ok(names)
 }
 
 /// A long table repeats a few names millions of times, so each thread remembers its last answers.
@@ -166,6 +147,9 @@ fn micros_of_text(context: &Context, (text,): (String,)) -> Result<i64> {
 
 /// Between 1973 and 5138 the size of a Unix time tells its unit.
 fn micros_of_epoch(_: &Context, (epoch,): (f64,)) -> Result<i64> {
+    if let Some(micros) = parse_packed(epoch) {
+        return Ok(micros);
+    }
     ensure!(
         (1e8..1e20).contains(&epoch),
         "the time {epoch} is no Unix time, and may be a spreadsheet's day number; write it as YYYY-MM-DD HH:MM:SS"

@@ -12,7 +12,7 @@ WITH _harvest_picked AS (
             _harvest_position(alias(COLUMNS(_harvest_reading_columns(*, 'wide', options))), struct_extract(options, 'pattern'))
         )) AS _places,
         list_value(UNPACK(_harvest_temperature(COLUMNS(_harvest_reading_columns(*, 'wide', options))))) AS _values
-    FROM _harvest_sensor_table(source)
+    FROM _harvest_sensor_table(source, struct_extract(options, 'node'))
 ),
 _harvest_cells AS (
     SELECT _node, _named, _socket, _core, _cell, unnest(_places) AS _place, unnest(_values) AS _value,

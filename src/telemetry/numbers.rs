@@ -1,9 +1,30 @@
 //! Numbers under either decimal mark.
 
+use std::str::FromStr;
+
+use anyhow::Context;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DecimalMark {
     Point,
     Comma,
+}
+
+pub const DECIMAL_MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
+
+impl DecimalMark {
+    pub fn as_str(self) -> &'static str {
+        [".", ","][self as usize]
+    }
+}
+
+impl FromStr for DecimalMark {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        let found = DECIMAL_MARKS.into_iter().find(|mark| mark.as_str() == text);
+        found.with_context(|| format!("decimal_mark must be one of '.', ',', not '{text}'"))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +49,13 @@ impl Number {
             false => Self::Real(number),
         }
     }
+}
+
+/// The integer that would be written just so: not `007`, `+7` or `7.0`.
+#[inline]
+pub fn plain_integer(cell: &[u8]) -> Option<i64> {
+    matches!(cell, [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..])
+        .then(|| lexical_core::parse(cell).ok())?
 }
 
 /// Reads a number that may have thousands separators. `007`, and digits too many for 64 bits, are names.

@@ -1,5 +1,8 @@
 //! Dates and times in the spellings of spreadsheets and loggers.
 
+use std::str::FromStr;
+
+use anyhow::Context;
 use chrono::{Month, NaiveDate, NaiveTime};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +14,21 @@ pub enum DateOrder {
 
 pub const DATE_ORDERS: [DateOrder; 3] = [DateOrder::YearFirst, DateOrder::DayFirst, DateOrder::MonthFirst];
 pub const MICROS_PER_DAY: i64 = 86_400_000_000;
+
+impl DateOrder {
+    pub fn as_str(self) -> &'static str {
+        ["ymd", "dmy", "mdy"][self as usize]
+    }
+}
+
+impl FromStr for DateOrder {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        let found = DATE_ORDERS.into_iter().find(|order| order.as_str().eq_ignore_ascii_case(text));
+        found.with_context(|| format!("date_order must be one of 'dmy', 'mdy', 'ymd', not '{text}'"))
+    }
+}
 
 /// A cell that is a date under at least one order.
 pub struct Moment {
@@ -38,6 +56,24 @@ pub fn parse(cell: &str) -> Option<Moment> {
     });
     let moment = Moment { micros, has_time: clock.is_some(), has_zone: offset.is_some() };
     micros.iter().any(Option::is_some).then_some(moment)
+}
+
+/// Microseconds since 1970 of a time that every order reads alike. Without a zone it is UTC.
+pub fn parse_instant(text: &str) -> Option<i64> {
+    let mut readings = parse(text)?.micros.into_iter().flatten();
+    readings.next().filter(|first| readings.all(|other| other == *first))
+}
+
+/// Microseconds since 1970 of `20230112000000` or `202301120000`, which as Unix times lie in 2611 and 1976.
+pub fn parse_packed(number: f64) -> Option<i64> {
+    let digits = match number {
+        1.99e13..2.1e13 => number as u64,
+        1.99e11..2.1e11 => number as u64 * 100,
+        _ => return None,
+    };
+    let pair = |place: u32| (digits / 100_u64.pow(place) % 100) as u32;
+    let date = NaiveDate::from_ymd_opt((digits / 10_u64.pow(10)) as i32, pair(4), pair(3))?;
+    Some(date.and_hms_opt(pair(2), pair(1), pair(0))?.and_utc().timestamp_micros())
 }
 
 fn parse_date(text: &str) -> Option<[Option<NaiveDate>; 3]> {
@@ -115,5 +151,28 @@ impl<'a> Rest<'a> {
     /// One or two digits.
     fn number(&mut self) -> Option<u32> {
         self.digits(2).parse().ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_instant_agree() {
+        const INSTANT: Option<i64> = Some(1_663_679_700_000_000);
+        for text in [
+            "2022-09-20T13:15:00Z",
+            "2022-09-20 13:15",
+            "2022-09-20 18:45:00.000+05:30",
+            "2022/09/20 09:15:00 -0400",
+            "9/20/2022 1:15:00 PM",
+            "20.09.2022, 13:15 UTC",
+            "20-Sep-22 15:15+02",
+        ] {
+            assert_eq!(parse_instant(text), INSTANT, "{text}");
+        }
+        assert_eq!([20_220_920_131_500.0, 202_209_201_315.0].map(parse_packed), [INSTANT; 2]);
+        assert_eq!((parse_instant("2022-09-20 13:15 CEST"), parse_packed(1.6636797e12)), (None, None));
     }
 }
