@@ -7,7 +7,7 @@ use smartcore::svm::svc::{SVC, SVCParameters};
 use statrs::statistics::Statistics;
 
 /// Training takes quadratic time and cannot be interrupted. This is over three years of six-hour windows.
-const MAX_TRAINING_ROWS: usize = 5_000;
+pub const MAX_TRAINING_ROWS: usize = 5_000;
 
 /// Predicts a label for each of `queries`. Features are standardised on `examples` alone.
 pub fn classify(

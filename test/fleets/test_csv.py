@@ -184,6 +184,19 @@ def test_what_is_sound_outside_the_sample_is_read(read):
     assert found == [(4 * MANY + 1, "login", datetime.date(2022, 8, 31), 6, 38.5)]
 
 
+def test_each_file_has_its_own_spelling_titles_and_faults(con, tmp_path):
+    files = ["day;n\n13/01/2022;1,5\n", "2022 counts;\n\nn;x;day\n2,5;a;01/02/22 00:00\n;;13/02/22\n"]
+    files += ["day;n\n01/13/2022;3.5\n", "n;day\n4.5;01/14/2022\nn;day\n"]
+    for name, text in zip("abcd", files, strict=True):
+        (tmp_path / f"{name}.csv").write_text(text.replace("/22", "/2022"))
+    query = f"SELECT strftime(day, '%m-%d'), n FROM harvest_csv('{tmp_path}/*.csv')"
+    expected = [("01-13", 1.5), ("02-01", 2.5), ("02-13", None), ("01-13", 3.5), ("01-14", 4.5)]
+    assert con.sql(query).fetchall() == expected
+    (tmp_path / "e.csv").write_text(amid_filler("7,2022-08-01,5").replace(",", ";"))
+    with pytest.raises(duckdb.Error, match="e.csv: the row '7, 2022-08-01, 5' has 3 fields"):
+        con.sql(query).fetchall()
+
+
 def test_many_files_with_columns_of_their_own_keep_their_order(con, tmp_path):
     (folder := tmp_path / "n=1000").mkdir()
     for number in range(300):

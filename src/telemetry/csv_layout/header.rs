@@ -13,7 +13,7 @@ pub const MAX_COLUMNS: usize = 5_000;
 pub struct Header {
     /// Empty for a column that has no name.
     pub names: Vec<String>,
-    /// The filled cells of each row that is no data wherever it stands: the header, and the titles above it.
+    /// The rows that are no data wherever they stand: the header, and the titles above it.
     pub headings: Vec<Vec<String>>,
 }
 
@@ -33,7 +33,7 @@ impl Header {
             );
         }
         let above = rows.iter().take_while(|row| row.line <= header.line);
-        let headings: Vec<_> = above.map(|row| filled(&row.cells).cloned().collect()).collect();
+        let headings: Vec<_> = above.map(|row| row.cells.clone()).collect();
         ensure!(
             headings.len() == 1 || names.iter().any(|name| Cell::new(name, None).is_word()),
             "{header} is the first to fill the table, but names no column; add a header line, or quote decimal commas"
@@ -52,7 +52,7 @@ impl Header {
         let Some(first) = cells.iter().find(|cell| !is_missing(cell)) else { return Ok(false) };
         let is_remark = first.starts_with('#') || first.starts_with("```") || first.ends_with(['$', '#']);
         if is_remark && cells.len() < self.names.len()
-            || self.headings.iter().any(|heading| filled(cells).eq(heading))
+            || self.headings.iter().any(|heading| filled(cells).eq(filled(heading)))
         {
             return Ok(false);
         }

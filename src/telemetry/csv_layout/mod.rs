@@ -27,7 +27,6 @@ pub struct Hints<'a> {
     pub text_columns: Vec<&'a str>,
 }
 
-#[derive(Clone, PartialEq)]
 pub struct Field {
     /// Its place in a row.
     pub index: usize,

@@ -113,6 +113,20 @@ impl<'a> Cell<'a> {
 impl Spelling {
     pub const WORDS: Self = Self { kind: Kind::Text, is_name: true, mark: None, order: None };
 
+    /// One spelling that reads a column in the files of both, if there is one.
+    pub fn shared_with(self, other: Self) -> Option<Self> {
+        fn either<T: PartialEq>(a: Option<T>, b: Option<T>) -> Option<Option<T>> {
+            (a.is_none() || b.is_none() || a == b).then(|| a.or(b))
+        }
+        let is_name = match (self.kind, other.kind) {
+            (Kind::Empty, _) => other.is_name,
+            (_, Kind::Empty) => self.is_name,
+            _ => (self.is_name == other.is_name).then_some(self.is_name)?,
+        };
+        let (mark, order) = (either(self.mark, other.mark)?, either(self.order, other.order)?);
+        Some(Self { kind: self.kind.join(other.kind), is_name, mark, order })
+    }
+
     pub fn of_names(cells: &[Cell]) -> Result<Self> {
         cells.iter().try_for_each(Cell::refuse_spreadsheet_error)?;
         let kind = match cells.iter().all(|cell| numbers::plain_integer(cell.text.as_bytes()).is_some()) {

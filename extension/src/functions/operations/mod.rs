@@ -7,10 +7,12 @@ use harvest_kernels::operations::{classifier, ewma};
 use harvest_kernels::telemetry::text;
 
 use crate::ffi::{Context, Registry, Signature, sql_struct};
-use crate::functions::support::memory::afford_result;
+use crate::functions::support::memory::{afford, afford_result};
 
 const MAX_LOG_BYTES: u64 = 256 << 20;
 const BYTES_PER_LINE: usize = 200;
+/// What the classifier may keep for each pair of examples.
+const KERNEL_CACHE_BYTES: usize = 24;
 
 sql_struct! { struct Baseline { mean: f64, sd: f64 } }
 sql_struct! { struct Line { file: String, line: i64, text: String } }
@@ -29,7 +31,9 @@ pub fn register(registry: &Registry) -> Result<()> {
     let classify = Signature::internal("_harvest_classify", "harvest operations heat");
     registry.scalar(
         &classify.required(&["examples", "labels", "queries", "penalty", "seed"]),
-        |_, (examples, labels, queries, penalty, seed): (Rows, Vec<bool>, Rows, f64, i64)| {
+        |context, (examples, labels, queries, penalty, seed): (Rows, Vec<bool>, Rows, f64, i64)| {
+            let rows = examples.len().min(classifier::MAX_TRAINING_ROWS);
+            afford(context, &[rows, rows, KERNEL_CACHE_BYTES], "lengthen heat_window or set start")?;
             classifier::classify(&examples, &labels, &queries, penalty, seed.cast_unsigned())
         },
     )?;

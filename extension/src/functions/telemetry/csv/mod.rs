@@ -4,7 +4,10 @@
 //! how each column is cast, and the macro runs that statement.
 
 mod cells;
+mod group;
 mod plain;
+mod quoting;
+mod rows;
 mod statement;
 
 use anyhow::{Context as _, Result, ensure};
@@ -14,7 +17,7 @@ use harvest_kernels::telemetry::csv_layout::{self, Hints, Sample};
 use harvest_kernels::telemetry::sensor_names::SensorNames;
 use harvest_kernels::telemetry::text::expand;
 
-use self::statement::Layout;
+use self::group::Group;
 use crate::ffi::{Context, Literal, Registry, Signature, sql_struct};
 
 const NAME: &str = "harvest_csv";
@@ -66,17 +69,15 @@ fn statement(context: &Context, (paths, options): (Vec<Option<String>>, Options)
     };
     let (label, sensors) = (options.code_page.as_deref(), SensorNames::new(None)?);
     let encoding = label.map_or(Ok(UTF_8), encoding_named)?;
-    let mut files = Vec::new();
+    let mut groups = Vec::new();
     for path in expand(context, &paths)? {
         context.check_interrupt()?;
-        let layout = || -> Result<Layout> {
-            let sample = Sample::take(&*context.open(&path)?, encoding)?;
-            let fields = csv_layout::fields(&sample, &hints, &sensors)?;
-            Ok(Layout::new(sample, fields, label))
-        };
-        files.push((layout().with_context(|| path.clone())?, path));
+        let file = context.open(&path).with_context(|| path.clone())?;
+        let sample = Sample::take(&*file, encoding).with_context(|| path.clone())?;
+        let fields = csv_layout::fields(&sample, &hints, &sensors).with_context(|| path.clone())?;
+        Group::add(&mut groups, path, sample, fields, label);
     }
-    Ok(statement::reading(&files, options.file_column.as_deref()))
+    Ok(statement::reading(&groups, options.file_column.as_deref()))
 }
 
 /// DuckDB writes `latin-1` where the web's standard has `latin1`.
