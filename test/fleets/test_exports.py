@@ -45,8 +45,8 @@ def test_telegrafs_zero_is_no_reading(con, tmp_path, columns):
 
 
 def nodes(con, source):
-    query = "SELECT node, core, epoch(timestamp), value FROM harvest_readings(?, keep_silent := true) ORDER BY ALL"
-    return con.execute(query, [str(source)]).fetchall()
+    query = "SELECT node, core, epoch(timestamp), value FROM harvest_readings(?, keep_silent := true)"
+    return sorted(con.execute(query, [str(source)]).fetchall())
 
 
 def test_the_tables_of_one_flux_answer_may_differ_in_their_tags(con, tmp_path):

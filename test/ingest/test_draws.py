@@ -11,7 +11,7 @@ def test_shares_in_any_order_give_the_same_tests(demo_out, demo_results, tmp_pat
     monkeypatch.setattr(cluster, "each", lambda _, __, task, items: [task(item, ()) for item in items[::-1]])
     fleet = (locations.scripts() / "demo/fleet.sql").read_text()
     shell = Shell(fleet, {"cluster_min_draws": "1", "cluster_shares": "3"})
-    with cluster_draws.drawn(shell, demo_out / "store", tmp_path, "unused") as steps:
+    with cluster_draws.drawn(shell, demo_out / ".harvest/demo/store", tmp_path, "unused") as steps:
         # With no maps to draw from, the rows can only be the workers'.
         rows = shell.rows(
             *steps,
@@ -22,7 +22,7 @@ def test_shares_in_any_order_give_the_same_tests(demo_out, demo_results, tmp_pat
         )
     assert {row["null_model"] for row in rows} == {"overall", "within lots"}
     assert [tuple(row.values()) for row in rows] == demo_results.sql("FROM curveball_tests").fetchall()
-    assert list(tmp_path.iterdir()) == []
+    assert list(tmp_path.glob(".harvest/*")) == []
 
 
 def test_few_draws_stay_here(tmp_path):
