@@ -3,12 +3,14 @@
 pub mod archive;
 pub mod correlation;
 pub mod curveball;
+mod divisor;
 pub mod maps;
 pub mod marconi100;
 pub mod models;
 pub mod operations;
 pub mod presence;
 pub mod raw;
+pub mod sample;
 pub mod simd;
 pub mod statistics;
 pub mod storage;

@@ -46,6 +46,9 @@ pub enum Problem {
     Zip,
     #[error("is named after one month but holds month {0}; rename it")]
     Misnamed(String),
+    /// Parquet that may well be sound.
+    #[error("has {0}, which is not supported; write it again with a current DuckDB or pyarrow")]
+    Unsupported(String),
     /// Sound Parquet that does not hold sensor samples.
     #[error("{0}")]
     Content(String),
@@ -58,6 +61,14 @@ pub enum Problem {
 impl Problem {
     pub fn damaged(reason: impl fmt::Display) -> Self {
         Self::Damaged(reason.to_string())
+    }
+
+    pub fn unsupported(feature: impl fmt::Display) -> Self {
+        Self::Unsupported(feature.to_string())
+    }
+
+    pub(super) fn encrypted() -> Self {
+        Self::Content("is encrypted, which is not supported; write it again in the clear".into())
     }
 
     /// Whether the bytes are broken, so that another copy may do and skipping the month is safe.
@@ -75,6 +86,10 @@ impl From<io::Error> for Problem {
     }
 }
 
+/// How the `parquet` crate words what it does not know, among its errors for damage.
+const LIBRARY_LIMITS: [&str; 4] =
+    ["not supported", "nsupported", "Unexpected Encoding", "Unexpected Compression"];
+
 impl From<ParquetError> for Problem {
     fn from(error: ParquetError) -> Self {
         match error {
@@ -82,8 +97,9 @@ impl From<ParquetError> for Problem {
                 Ok(problem) => *problem,
                 Err(cause) => Self::damaged(cause),
             },
-            ParquetError::NYI(feature) => {
-                Self::Content(format!("needs an unsupported Parquet feature: {feature}"))
+            ParquetError::NYI(reason) => Self::unsupported(format!("a feature of Parquet ({reason})")),
+            ParquetError::General(reason) if LIBRARY_LIMITS.iter().any(|words| reason.contains(words)) => {
+                Self::unsupported(format!("a feature of Parquet ({reason})"))
             }
             ParquetError::General(reason) | ParquetError::EOF(reason) => Self::Damaged(reason),
             other => Self::damaged(other),

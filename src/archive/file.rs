@@ -90,7 +90,7 @@ impl ParquetFile {
         bytes.read_at(tail_at, &mut tail)?;
         let [a, b, c, d, magic @ ..] = tail;
         if &magic == b"PARE" {
-            return Err(Problem::Content("is encrypted; write it again in the clear".into()));
+            return Err(Problem::encrypted());
         } else if magic != MAGIC {
             return Err(Problem::damaged("it does not end with a Parquet footer"));
         }

@@ -27,7 +27,7 @@
 //!             for row_group in 0..file.row_groups.len() {
 //!                 decoder.start(storage, file, row_group)?;
 //!                 while let Some(batch) = decoder.next_batch()? {
-//!                     days.extend(batch.times.iter().map(|time| file.unit.day(time)));
+//!                     days.extend(batch.times.whole(&mut Vec::new()).iter().map(|&time| file.unit.day(time)));
 //!                 }
 //!             }
 //!         }
@@ -65,13 +65,12 @@ mod pass;
 pub(crate) mod rows;
 mod scan;
 mod sensor_file;
-mod stride;
 pub mod tar;
 #[cfg(test)]
 pub(crate) mod testing;
 
 pub use admission::Admission;
-pub use calendar::{NANOS_PER_DAY, TimeUnit, date, month_start};
+pub use calendar::{NANOS_PER_DAY, TimeUnit, adjacent_months, date, month_days, month_of, month_start};
 pub use error::{ArchiveError, Fault, FaultKind, Problem, Refusal, Result};
 pub use file::{FileEntry, ParquetFile, Slice, contain_panic};
 pub use gate::{Gate, MonthFiles, OnIncomplete, Sensor};
@@ -80,7 +79,6 @@ pub use listing::{Month, MonthCopy, list};
 pub use nodes::{Node, NodeType, Nodes};
 pub use pages::Run;
 pub use pass::{Decoders, Group, Pass, Sink, groups};
-pub use rows::{Batch, Decoder, NodeIds, Reading, Times, Values};
+pub use rows::{Batch, Decoder, NodeIds, Reading, Time, Times, Values, extremes};
 pub use scan::{MonthTask, Next, Rows, Scan, Step, Turn, lock};
 pub use sensor_file::{RowGroup, SensorFile};
-pub use stride::Stride;

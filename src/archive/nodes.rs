@@ -61,7 +61,11 @@ impl Nodes {
 
     pub(crate) fn id(&self, name: &[u8]) -> Result<u32, Problem> {
         limits::check("bytes of node name", name.len() as u64, limits::NODE_NAME_BYTES)?;
-        let name = str::from_utf8(name).map_err(|_| Problem::damaged("a node's name is not UTF-8"))?;
+        let name = str::from_utf8(name).map_err(|_| {
+            Problem::Content(
+                "has a node's name that is not UTF-8, which is not supported; store the names as text".into(),
+            )
+        })?;
         let node = match self.node_type {
             NodeType::Integer => name.parse().ok().map(Node::Integer),
             NodeType::Bigint => name.parse().ok().map(Node::Bigint),

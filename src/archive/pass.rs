@@ -38,9 +38,9 @@ impl Decoders {
 pub trait Sink {
     fn batch(&mut self, file: &SensorFile, batch: &Batch);
 
-    fn end_row_group(&mut self, _file: &SensorFile, _row_group: usize) -> Result<()> {
-        Ok(())
-    }
+    /// The earliest and latest time since the last call, in the file's unit. The pass holds them to
+    /// the footer; a sink knows them for less than a look at every row.
+    fn take_extremes(&mut self) -> Option<(i64, i64)>;
 }
 
 pub struct Pass<S> {
@@ -75,7 +75,9 @@ impl<S: Sink> Pass<S> {
             rows += before - decoder.rows_left();
             started = decoder.rows_left() > 0;
             if !started {
-                self.sink.end_row_group(file, *group)?;
+                if let Some((first, last)) = self.sink.take_extremes() {
+                    file.check_times(*group, first, last)?;
+                }
                 self.groups.pop_front();
             }
             if Instant::now() >= deadline {

@@ -1,5 +1,7 @@
 //! What a scan keeps of a sensor file's footer: three columns, and where their chunks lie.
 
+use std::ops::Range;
+
 use parquet::basic::{ConvertedType, LogicalType, Type};
 use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::statistics::Statistics;
@@ -7,6 +9,7 @@ use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, SchemaDescriptor};
 
 use super::pages::Chunk;
 use super::{FileEntry, ParquetFile, Problem, Result, TimeUnit};
+use crate::sample::FILLERS;
 use crate::storage::{ReadAt, Storage};
 
 /// Something about each of the three columns that are read.
@@ -36,6 +39,10 @@ pub struct RowGroup {
     pub bounds: Option<(i64, i64)>,
     /// How many values are NULL, if the footer says.
     pub null_values: Option<u64>,
+    /// Whether the footer's least and greatest value leave no room for a filler.
+    pub(super) excludes_fillers: bool,
+    /// Whether they allow that all are from 0 to 255.
+    pub(super) may_fit_bytes: bool,
     pub(super) chunks: Columns<Chunk>,
 }
 
@@ -70,13 +77,14 @@ impl SensorFile {
         Ok(Some(Self { entry: entry.clone(), unit, row_groups, size, columns }))
     }
 
-    /// Whether every batch has [`Integers`](super::Values::Integers) or [`Bytes`](super::Values::Bytes).
-    pub fn holds_integers(&self) -> bool {
-        is_small_integer(&self.columns.value)
-    }
-
     pub fn rows(&self) -> u64 {
         self.row_groups.iter().map(|group| group.rows).sum()
+    }
+
+    /// Whether a row group may have rows on these days.
+    pub fn may_touch(&self, row_group: usize, days: &Range<i32>) -> bool {
+        let bounds = self.row_groups[row_group].bounds;
+        bounds.is_none_or(|(min, max)| self.unit.day(min) < days.end && days.start <= self.unit.day(max))
     }
 
     /// Checks that the timestamps `first..=last`, decoded from a row group, lie within its bounds
@@ -87,7 +95,10 @@ impl SensorFile {
         if self.row_groups[row_group].bounds.is_some_and(|(min, max)| first < min || last > max) {
             Err(self.entry.error(Problem::damaged("a page has timestamps outside the range in the footer")))
         } else if first < -limit || last > limit {
-            Err(self.entry.error(Problem::damaged("it has timestamps outside the years 1678 to 2261")))
+            Err(self.entry.error(Problem::Content(
+                "has timestamps outside the years 1678 to 2261, which are not supported; remove those rows"
+                    .into(),
+            )))
         } else {
             Ok(())
         }
@@ -108,8 +119,28 @@ impl RowGroup {
         if bounds.is_some_and(|(min, max)| min > max) {
             return Err(Problem::damaged("a row group ends before it starts"));
         }
-        let null_values = group.column(at.value).statistics().and_then(Statistics::null_count_opt);
-        Ok(Self { rows: group.num_rows() as u64, bounds, null_values, chunks })
+        let values = group.column(at.value);
+        let null_values = values.statistics().and_then(Statistics::null_count_opt);
+        let range = match values.statistics().filter(|_| is_unscaled(values.column_descr())) {
+            Some(Statistics::Int32(range)) => {
+                range.min_opt().zip(range.max_opt()).map(|(&min, &max)| (min.into(), max.into()))
+            }
+            Some(Statistics::Int64(range)) => range.min_opt().copied().zip(range.max_opt().copied()),
+            _ => None,
+        };
+        // A range of unsigned values may read as one that ends before it starts.
+        let excludes_fillers = range.is_some_and(|(min, max): (i64, i64)| {
+            min <= max && FILLERS.iter().all(|&filler| !(min..=max).contains(&filler.into()))
+        });
+        let may_fit_bytes = range.is_none_or(|(min, max)| min >= 0 && max <= u8::MAX.into());
+        Ok(Self {
+            rows: group.num_rows() as u64,
+            bounds,
+            null_values,
+            excludes_fillers,
+            may_fit_bytes,
+            chunks,
+        })
     }
 }
 

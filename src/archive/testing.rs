@@ -32,15 +32,26 @@ pub struct Row {
 }
 
 /// Runs of one node that cross midnight, overlap, repeat or fall off the grid, in one of four orders.
+/// Some are of one filler, and some have a filler now and then.
 pub fn rows() -> impl Strategy<Value = Vec<Row>> {
     let step = select(vec![20_000, 20_000, 20_000, 7_001, 3_600_000, 0, -20_000]);
-    let run = (0..5, -2_i64..3, -200_i64..20, step, 1_i64..300, prop::option::weighted(0.15, 0_i64..300));
+    let run = (
+        0..5,
+        -2_i64..3,
+        -200_i64..20,
+        step,
+        1_i64..300,
+        prop::option::weighted(0.15, 0_i64..300),
+        select(vec![0_usize, 0, 0, 0, 1, 2, 3, 4]),
+    );
     (prop::collection::vec(run, 1..12), 0..6).prop_map(|(runs, order)| {
-        let rows = runs.into_iter().flat_map(|(node, day, slot, step, length, null)| {
+        let rows = runs.into_iter().flat_map(|(node, day, slot, step, length, null, kind)| {
             (0..length).map(move |row| Row {
                 node: node * 33,
                 millis: (FIRST_DAY + day) * DAY_MS + slot * 20_000 + row * step,
-                value: (null != Some(row)).then_some(30 + (row % 50) as i32),
+                value: (null != Some(row)).then_some(
+                    [30 + (row % 50) as i32, 0, -1, 255][kind.min(3) * usize::from(kind < 4 || row % 9 == 0)],
+                ),
             })
         });
         let mut rows: Vec<_> = rows.collect();
@@ -70,7 +81,7 @@ pub fn fleet_rows() -> impl Strategy<Value = Vec<Row>> {
     })
 }
 
-/// Layouts whose times are read as strides, if they are a fleet's, and whose integers as bytes.
+/// Layouts whose times, if they are a fleet's, and whose integers are decoded to their low bytes.
 pub fn short_cut_layout() -> impl Strategy<Value = Layout> {
     (layout(), select(vec![20_000, 100_000])).prop_map(|(layout, page_rows)| Layout {
         version: WriterVersion::PARQUET_2_0,

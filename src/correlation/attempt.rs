@@ -1,4 +1,4 @@
-//! The passes over a month: the survey, the tiles, and the rare repeat.
+//! The passes over a month: the survey if it pays, the tiles, and the rare repeat.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 use super::census::Census;
 use super::job::{Correlate, Job};
 use super::report::{self, MonthPairs, Socket};
-use super::windows::{Extent, Survey, Tiling};
+use super::survey::{Extent, Survey};
+use super::windows::{Tiling, longest_window};
 use crate::archive::{Admission, ArchiveError, MonthFiles, Next, Pass, Result, groups, lock};
 use crate::maps::CoreSet;
 
@@ -15,10 +16,11 @@ pub struct Attempt {
     admission: Admission,
     pub(super) files: Arc<MonthFiles>,
     pub(super) extents: Mutex<Vec<Extent>>,
-    /// `None` during the survey.
-    pub(super) tiling: Option<Tiling>,
-    /// The rows that all tiles read.
-    pub(super) rows: u64,
+    is_surveyed: bool,
+    /// Set once a window has outgrown its memory.
+    longest_window: Option<i64>,
+    /// The rows that all tiles read, or `None` during the survey.
+    pub(super) rows: Option<u64>,
     /// Each socket's commonest set, once a pass has missed the moments of one.
     pub(super) winners: Option<BTreeMap<Socket, CoreSet>>,
     pub(super) ledger: Mutex<Ledger>,
@@ -28,75 +30,72 @@ pub struct Attempt {
 pub struct Ledger {
     pub(super) stop: Option<Stop>,
     pub(super) days: BTreeMap<usize, BTreeSet<i32>>,
-    censuses: BTreeMap<Socket, Census>,
-    /// Tiles are merged in order, so that float sums do not depend on the threads.
-    merged: usize,
-    waiting: BTreeMap<usize, Vec<(Socket, Census)>>,
+    pub(super) censuses: BTreeMap<Socket, Census>,
 }
 
 pub enum Stop {
     Failed(ArchiveError),
-    Narrow(Tiling),
+    /// Start over, with windows of at most this length.
+    Shorten(i64),
 }
 
 impl Correlate {
     /// Starts on the best copy that the admission has left.
-    pub(super) fn survey(&self, admission: Admission) -> Next<Self> {
+    pub(super) fn start(&self, admission: Admission) -> Next<Self> {
         let files = match admission.next_copy() {
             Ok(Some(files)) => files,
             refused => return Next::Month(refused.map(|_| None)),
         };
-        let (extents, ledger) = Default::default();
-        let attempt =
-            Arc::new(Attempt { admission, files, extents, tiling: None, rows: 0, winners: None, ledger });
-        let mut jobs = Vec::new();
-        for (index, sensor) in attempt.files.sensors.iter().enumerate() {
-            for extent in groups(sensor).map(|group| Extent::from_footer(index, group)) {
-                match extent {
-                    Ok(extent) => lock(&attempt.extents).push(extent),
-                    Err(group) => {
-                        let pass = Box::new(Pass::new([group.clone()], Survey::default()));
-                        jobs.push(Job::Survey(attempt.clone(), index, group, pass));
-                    }
-                }
-            }
-        }
-        self.leave(attempt, jobs)
+        let sensors = files.sensors.iter().enumerate();
+        let extents = sensors
+            .flat_map(|(index, sensor)| groups(sensor).map(move |group| Extent::from_footer(index, group)));
+        let extents = Mutex::new(extents.collect());
+        let (is_surveyed, longest_window, rows, winners, ledger) = Default::default();
+        self.plan(Attempt { admission, files, extents, is_surveyed, longest_window, rows, winners, ledger })
     }
 
-    fn tile(&self, attempt: Attempt, tiling: Tiling) -> Next<Self> {
-        let tiles = tiling.tiles(&lock(&attempt.extents), self.cores);
-        let groups = tiles.iter().flat_map(|tile| tile.groups.values().flatten());
-        let rows = groups.map(|(file, group)| file.row_groups[*group].rows).fold(0, u64::saturating_add);
-        let attempt = Arc::new(Attempt { tiling: Some(tiling), rows, ledger: Mutex::default(), ..attempt });
-        let jobs = tiles
-            .into_iter()
-            .enumerate()
-            .map(|(number, tile)| Job::Open(attempt.clone(), number, tile))
-            .collect();
+    /// Orders the tiles, or first a survey if the footers are too vague to choose good windows.
+    fn plan(&self, attempt: Attempt) -> Next<Self> {
+        let mut extents = lock(&attempt.extents);
+        let longest = attempt
+            .longest_window
+            .unwrap_or_else(|| longest_window(&attempt.files, &extents, self.tile_bytes));
+        let tiling = Tiling::choose(&attempt.files, &extents, self.sampling, longest);
+        if !attempt.is_surveyed && !tiling.is_thrifty(&extents) {
+            let vague: Vec<_> = extents.extract_if(.., |extent| extent.is_vague()).collect();
+            drop(extents);
+            let attempt = Arc::new(Attempt { is_surveyed: true, rows: None, ..attempt });
+            let jobs = vague.into_iter().map(|Extent { sensor, group, .. }| {
+                let pass = Box::new(Pass::new([group.clone()], Survey::default()));
+                Job::Survey(attempt.clone(), sensor, group, pass)
+            });
+            let jobs = jobs.collect();
+            return self.leave(attempt, jobs);
+        }
+        let tiles = tiling.tiles(&extents, self.cores);
+        drop(extents);
+        let rows = Some(tiles.iter().map(|tile| tile.rows).fold(0, u64::saturating_add));
+        let attempt = Arc::new(Attempt { rows, ..attempt });
+        let jobs = tiles.into_iter().map(|tile| Job::Open(attempt.clone(), tile)).collect();
         self.leave(attempt, jobs)
     }
 
     /// Lets go of the attempt. If no job holds it any more, not even one of `jobs`, it moves on.
     pub(super) fn leave(&self, attempt: Arc<Attempt>, jobs: Vec<Job>) -> Next<Self> {
         let Some(mut attempt) = Arc::into_inner(attempt) else { return Next::Jobs(jobs) };
-        let Ledger { stop, mut days, censuses, .. } = std::mem::take(&mut *lock(&attempt.ledger));
-        let missed =
-            |census: &Census| census.commonest().is_some_and(|set| census.whole_moments(set).is_none());
-        let scan = match (stop, attempt.tiling) {
-            (Some(Stop::Failed(error)), _) => Err(error),
-            (Some(Stop::Narrow(tiling)), _) => return self.tile(attempt, tiling),
-            (None, None) => {
-                let tiling = Tiling::choose(&attempt.files, &lock(&attempt.extents), self.sampling);
-                return self.tile(attempt, tiling);
+        let Ledger { stop, mut days, censuses } = std::mem::take(&mut *lock(&attempt.ledger));
+        let scan = match stop {
+            Some(Stop::Failed(error)) => Err(error),
+            Some(Stop::Shorten(length)) => {
+                return self.plan(Attempt { longest_window: Some(length), ..attempt });
             }
-            (None, Some(tiling)) if attempt.winners.is_none() && censuses.values().any(missed) => {
+            None if attempt.rows.is_none() => return self.plan(attempt),
+            None if attempt.winners.is_none() && censuses.values().any(Census::missed_its_winner) => {
                 let winners =
                     censuses.into_iter().filter_map(|(socket, census)| Some((socket, census.commonest()?)));
-                attempt.winners = Some(winners.collect());
-                return self.tile(attempt, tiling);
+                return self.plan(Attempt { winners: Some(winners.collect()), ..attempt });
             }
-            (None, Some(_)) => Ok((0..attempt.files.sensors.len())
+            None => Ok((0..attempt.files.sensors.len())
                 .map(|sensor| days.remove(&sensor).unwrap_or_default())
                 .collect()),
         };
@@ -111,7 +110,7 @@ impl Correlate {
                     pairs,
                 })))
             }
-            Ok(None) => self.survey(attempt.admission),
+            Ok(None) => self.start(attempt.admission),
             Err(error) => Next::Month(Err(error)),
         }
     }
@@ -124,17 +123,5 @@ impl Attempt {
             return None;
         }
         work().map_err(|error| _ = lock(&self.ledger).stop.get_or_insert(Stop::Failed(error))).ok()
-    }
-}
-
-impl Ledger {
-    pub(super) fn enter(&mut self, tile: usize, censuses: Vec<(Socket, Census)>) {
-        self.waiting.insert(tile, censuses);
-        while let Some(censuses) = self.waiting.remove(&self.merged) {
-            self.merged += 1;
-            censuses
-                .into_iter()
-                .for_each(|(socket, census)| self.censuses.entry(socket).or_default().merge(census));
-        }
     }
 }

@@ -11,7 +11,7 @@ use crate::maps::CoreSet;
 /// moments. Should the final winner have been missed, the month is read again for it.
 const SETS_WITH_MOMENTS: usize = 4;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Census {
     /// The number of slots in which exactly this set reports.
     pub slots: FxHashMap<CoreSet, u64>,
@@ -42,14 +42,31 @@ impl Census {
         (self.slots.get(&set) == Some(&moments.rows())).then_some(moments)
     }
 
-    /// Adds a later window.
-    pub fn merge(&mut self, later: Self) {
-        for (set, slots) in later.slots {
+    pub fn missed_its_winner(&self) -> bool {
+        self.commonest().is_some_and(|set| self.whole_moments(set).is_none())
+    }
+
+    /// By how many slots the commonest set leads the next.
+    pub fn lead(&self) -> Option<u64> {
+        let mut counts: Vec<u64> = self.slots.values().copied().collect();
+        counts.sort_unstable();
+        Some(counts.pop()? - counts.pop().unwrap_or(0))
+    }
+
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.slots.capacity() * size_of::<(CoreSet, u64)>()
+            + self.moments.iter().map(|(_, own)| own.bytes()).sum::<usize>()
+    }
+
+    /// Adds another window.
+    pub fn merge(&mut self, other: Self) {
+        for (set, slots) in other.slots {
             *self.slots.entry(set).or_default() += slots;
         }
-        for (set, moments) in later.moments {
+        for (set, moments) in other.moments {
             match self.moments.iter_mut().find(|(kept, _)| *kept == set) {
-                Some((_, earlier)) => earlier.merge(&moments),
+                Some((_, ours)) => ours.merge(&moments),
                 None => self.moments.push((set, moments)),
             }
         }

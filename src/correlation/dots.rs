@@ -1,4 +1,4 @@
-//! The inner loops over whole degrees. The caller keeps the sums within 32 bits.
+//! The inner loops of the moments. The caller keeps each sum within its type.
 
 use fearless_simd::{SimdBase, dispatch, i16x16};
 #[cfg(target_arch = "x86_64")]
@@ -9,18 +9,10 @@ use crate::simd::InstructionSet;
 pub const VECTOR: usize = 16;
 type Vectors<'a> = &'a [[i16; VECTOR]];
 
-/// Writes `values` less `pivot` to the start of `offsets`.
-#[inline(always)]
-pub fn subtract(offsets: &mut [i16], values: &[i8], pivot: i8) {
-    for (offset, &value) in offsets.iter_mut().zip(values) {
-        *offset = i16::from(value) - i16::from(pivot);
-    }
-}
-
-/// The sum of at most 128 vectors of offsets, which keeps each lane within 16 bits.
-pub fn sum(offsets: Vectors, isa: InstructionSet) -> i32 {
+/// The sum of at most 128 vectors of bytes, which keeps each lane within 16 bits.
+pub fn sum(values: Vectors, isa: InstructionSet) -> i32 {
     let lanes = dispatch!(isa.level(), simd => {
-        let vectors = offsets.iter().map(|vector| i16x16::from_slice(simd, vector));
+        let vectors = values.iter().map(|vector| i16x16::from_slice(simd, vector));
         <[i16; VECTOR]>::from(vectors.fold(i16x16::splat(simd, 0), |sum, vector| sum + vector))
     });
     lanes.into_iter().map(i32::from).sum()
@@ -36,6 +28,28 @@ pub fn dots(a: [Vectors; 2], b: [Vectors; 2], isa: InstructionSet) -> [i32; 4] {
         a.as_flattened().iter().zip(b.as_flattened()).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum()
     };
     isa.run(|| [dot(a[0], b[0]), dot(a[0], b[1]), dot(a[1], b[0]), dot(a[1], b[1])])
+}
+
+/// The same four of 32-bit values.
+pub fn narrow_dots<const ROWS: usize>(
+    a: [&[i32; ROWS]; 2],
+    b: [&[i32; ROWS]; 2],
+    isa: InstructionSet,
+) -> [i64; 4] {
+    isa.run(
+        #[inline(always)]
+        || {
+            let mut sums = [0_i64; 4];
+            for row in 0..ROWS {
+                for (sum, (a, b)) in
+                    sums.iter_mut().zip([(a[0], b[0]), (a[0], b[1]), (a[1], b[0]), (a[1], b[1])])
+                {
+                    *sum = sum.wrapping_add(i64::from(a[row]) * i64::from(b[row]));
+                }
+            }
+            sums
+        },
+    )
 }
 
 // The compiler does not find the multiply-and-add of pairs by itself.

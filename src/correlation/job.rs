@@ -1,27 +1,27 @@
 //! The work on one month, as jobs that give rise to further jobs.
 //!
 //! ```text
-//! Survey each wide row group ──► for each tile: Open ──► Fill each sensor ──► Fold its nodes
+//! Survey each vague row group ──► for each tile: Open ──► Fill each sensor ──► Fold its nodes
 //! ```
 //!
 //! The jobs of a stage share an `Arc`, and whichever lets go of it last starts the next stage. New
 //! jobs run first, so only a few tiles are in memory at a time, however many threads there are.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use chrono::DateTime;
 
 use super::attempt::{Attempt, Stop};
-use super::census::Census;
 use super::fold::{Conflict, fold};
-use super::report::{MonthPairs, Socket};
+use super::report::MonthPairs;
 use super::sampling::{Sampling, Window};
 use super::series::Series;
 use super::sheet::Sheet;
-use super::windows::{Survey, TILE_BYTES, Tile, Tiling};
+use super::survey::Survey;
+use super::windows::{Tile, shorter_window};
 use crate::archive::{
     Admission, ArchiveError, Decoders, Gate, Group, MonthTask, Next, Node, Nodes, Pass, Problem, Reading,
     Turn, lock,
@@ -29,6 +29,10 @@ use crate::archive::{
 use crate::simd::InstructionSet;
 
 const NODES_PER_JOB: usize = 32;
+/// The most that a tile may take. Past that, the month starts over with shorter windows.
+const TILE_BYTES: u64 = 384 << 20;
+/// Threads overlap, so there are about this many tiles in memory at most.
+const TILES_IN_MEMORY: u64 = 3;
 
 /// The residual correlations of every socket, as a task for an [`archive::Scan`](crate::archive::Scan).
 pub struct Correlate {
@@ -36,12 +40,13 @@ pub struct Correlate {
     pub(super) min_rows: u64,
     isa: InstructionSet,
     pub(super) cores: usize,
+    pub(super) tile_bytes: usize,
     pub(super) decoders: Decoders,
 }
 
 pub enum Job {
     Survey(Arc<Attempt>, usize, Group, Box<Pass<Survey>>),
-    Open(Arc<Attempt>, usize, Tile),
+    Open(Arc<Attempt>, Tile),
     Fill(Arc<OpenTile>, usize, Box<Pass<Sheet>>),
     Fold(Arc<OpenTile>, Vec<NodeSeries>),
 }
@@ -51,13 +56,13 @@ type NodeSeries = (u32, Vec<(u8, Series)>);
 
 pub struct OpenTile {
     attempt: Arc<Attempt>,
-    number: usize,
     socket: usize,
     window: Window,
+    rows: u64,
+    rows_read: AtomicU64,
     bytes: AtomicUsize,
     /// Filled, and then emptied into the jobs that fold.
     sheets: Mutex<BTreeMap<usize, Sheet>>,
-    censuses: Mutex<Vec<(Socket, Census)>>,
 }
 
 impl MonthTask for Correlate {
@@ -65,7 +70,7 @@ impl MonthTask for Correlate {
     type Output = MonthPairs;
 
     fn begin(&self, admission: Admission, _: &mut Turn) -> Next<Self> {
-        self.survey(admission)
+        self.start(admission)
     }
 
     fn run(&self, job: Job, turn: &mut Turn) -> Next<Self> {
@@ -82,7 +87,7 @@ impl MonthTask for Correlate {
                 }
                 self.leave(attempt, Vec::new())
             }
-            Job::Open(attempt, number, tile) => self.open(attempt, number, tile),
+            Job::Open(attempt, tile) => self.open(attempt, tile),
             Job::Fill(tile, sensor, pass) => self.fill(tile, sensor, pass, turn),
             Job::Fold(tile, nodes) => self.fold(tile, nodes, turn.deadline),
         }
@@ -94,15 +99,22 @@ impl MonthTask for Correlate {
 }
 
 impl Correlate {
-    pub fn new(gate: &Gate, sampling: Sampling, min_rows: u64, isa: InstructionSet) -> Self {
+    pub fn new(
+        gate: &Gate,
+        sampling: Sampling,
+        min_rows: u64,
+        memory_limit: u64,
+        isa: InstructionSet,
+    ) -> Self {
+        let tile_bytes = TILE_BYTES.min(memory_limit / TILES_IN_MEMORY) as usize;
         let decoders = Decoders::new(Nodes::new(gate.node_type), Reading::Values, isa);
-        Self { sampling, min_rows, isa, cores: gate.cores(), decoders }
+        Self { sampling, min_rows, isa, cores: gate.cores(), tile_bytes, decoders }
     }
 
-    fn open(&self, attempt: Arc<Attempt>, number: usize, tile: Tile) -> Next<Self> {
-        let Tile { socket, window, groups } = tile;
-        let (bytes, sheets, censuses) = Default::default();
-        let tile = Arc::new(OpenTile { attempt, number, socket, window, bytes, sheets, censuses });
+    fn open(&self, attempt: Arc<Attempt>, tile: Tile) -> Next<Self> {
+        let Tile { socket, window, groups, rows } = tile;
+        let (rows_read, bytes, sheets) = Default::default();
+        let tile = Arc::new(OpenTile { attempt, socket, window, rows, rows_read, bytes, sheets });
         let passes = groups
             .into_iter()
             .map(|(sensor, groups)| (sensor, Pass::new(groups, Sheet::new(window, self.isa))));
@@ -116,18 +128,19 @@ impl Correlate {
         mut pass: Box<Pass<Sheet>>,
         turn: &mut Turn,
     ) -> Next<Self> {
-        let (attempt, before) = (&tile.attempt, pass.sink.bytes);
+        let (attempt, before) = (&tile.attempt, pass.sink.bytes());
         if let Some(rows) =
             attempt.unless_stopped(|| pass.advance(turn.storage, &self.decoders, turn.deadline))
         {
-            turn.progress = rows as f64 / attempt.rows as f64;
-            let growth = pass.sink.bytes.wrapping_sub(before);
-            if tile.bytes.fetch_add(growth, Relaxed).wrapping_add(growth) > TILE_BYTES / 2 * 3
-                && let Some(narrower) = attempt.tiling.and_then(Tiling::narrower)
+            turn.progress = rows as f64 / attempt.rows.unwrap_or(rows) as f64;
+            let growth = pass.sink.bytes().wrapping_sub(before);
+            let share = (tile.rows_read.fetch_add(rows, Relaxed) + rows) as f64 / tile.rows as f64;
+            if tile.bytes.fetch_add(growth, Relaxed).wrapping_add(growth) > self.tile_bytes
+                && let Some(length) = shorter_window(&tile.window, share)
             {
-                lock(&attempt.ledger).stop.get_or_insert(Stop::Narrow(narrower));
+                lock(&attempt.ledger).stop.get_or_insert(Stop::Shorten(length));
             } else if pass.is_done() {
-                lock(&attempt.ledger).days.entry(sensor).or_default().append(&mut pass.sink.days);
+                lock(&attempt.ledger).days.entry(sensor).or_default().extend(pass.sink.days());
                 lock(&tile.sheets).insert(sensor, pass.sink);
             } else {
                 return Next::Jobs(vec![Job::Fill(tile, sensor, pass)]);
@@ -137,7 +150,7 @@ impl Correlate {
 
         let mut nodes: BTreeMap<u32, Vec<_>> = BTreeMap::new();
         for (sensor, sheet) in std::mem::take(&mut *lock(&tile.sheets)) {
-            for (node, series) in (0..).zip(sheet.series).filter_map(|(node, series)| Some((node, series?))) {
+            for (node, series) in (0..).zip(sheet.series).filter(|(_, series)| !series.is_empty()) {
                 nodes.entry(node).or_default().push(((sensor % self.cores) as u8, series));
             }
         }
@@ -155,16 +168,17 @@ impl Correlate {
             let socket = (node, tile.socket as u16);
             let winner = tile.attempt.winners.as_ref().and_then(|winners| winners.get(&socket).copied());
             let folded = tile.attempt.unless_stopped(|| {
-                fold(cores, tile.window, winner, self.isa)
+                fold(cores, &tile.window, winner, self.isa)
                     .map_err(|conflict| self.explain(&tile, node, conflict))
             });
-            lock(&tile.censuses).extend(folded.map(|census| (socket, census)));
+            if let Some(census) = folded {
+                lock(&tile.attempt.ledger).censuses.entry(socket).or_default().merge(census);
+            }
             if Instant::now() >= deadline {
                 return Next::Jobs(vec![Job::Fold(tile, nodes)]);
             }
         }
         let Some(tile) = Arc::into_inner(tile) else { return Next::Jobs(Vec::new()) };
-        lock(&tile.attempt.ledger).enter(tile.number, std::mem::take(&mut lock(&tile.censuses)));
         self.leave(tile.attempt, Vec::new())
     }
 

@@ -11,15 +11,18 @@ pub struct Count {
     pub core: u16,
     /// Counted from 1970, in UTC.
     pub day: i32,
-    /// Distinct timestamps with a value.
+    /// Distinct times with a [sample](crate::sample).
     pub samples: u64,
 }
 
 #[derive(Debug)]
-pub(super) struct Day {
+pub struct Day {
     pub node: u32,
     pub day: i32,
+    /// 0 if the day has fillers alone.
     pub samples: u64,
+    /// Whether the month has rows of it, and not only its neighbours.
+    pub is_own: bool,
 }
 
 /// A month that has passed the gate.

@@ -4,14 +4,17 @@
 //! carries on. No thread ever waits for another.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::counts::{Day, MonthCounts};
+use super::neighbours::{EVERY_DAY, Neighbours, SharedDays};
 use super::recount::Recount;
-use super::tally::{Span, Tally, join_days};
+use super::spans::Spans;
+use super::tally::Tally;
 use crate::archive::{
-    self, Admission, ArchiveError, Batch, Decoders, Group, MonthFiles, MonthTask, NodeType, Nodes, Pass,
-    Reading, Result, Sensor, SensorFile, Sink, Turn, groups, lock,
+    self, Admission, ArchiveError, Batch, Decoders, Gate, Group, Month, MonthFiles, MonthTask, Nodes, Pass,
+    Reading, SensorFile, Sink, Turn, groups, lock,
 };
 use crate::simd::InstructionSet;
 
@@ -24,35 +27,55 @@ type Next = archive::Next<Counting>;
 
 /// The task of counting a month.
 pub struct Counting {
+    gate: Gate,
+    /// The months that may hold part of another's day.
+    months: Vec<Month>,
+    shared_days: SharedDays,
     decoders: Decoders,
     instructions: InstructionSet,
 }
 
 pub enum Job {
-    Tally(Arc<SensorSpans>, Box<Pass<Tally>>),
-    Recount(Arc<Attempt>, usize, Box<Pass<Recount>>),
+    /// Of one of the sensor's shares.
+    Tally(Arc<OpenSensor>, usize, Box<Pass<Tally>>),
+    Recount(Box<Pass<Recounting>>),
 }
 
 /// The scan of one copy of a month.
-pub struct Attempt {
+struct Attempt {
     admission: Admission,
     files: Arc<MonthFiles>,
+    neighbours: Neighbours,
     settled: Vec<Mutex<Settled>>,
     error: Mutex<Option<ArchiveError>>,
 }
 
-/// What one sensor's spans come to.
+/// What one sensor comes to.
 #[derive(Default)]
 struct Settled {
     /// Sorted by node id and day.
     days: Vec<Day>,
+    /// For the gate: the days with any row of the month's own, and those with a neighbour's alone.
     dates: BTreeSet<i32>,
+    borrowed_dates: BTreeSet<i32>,
 }
 
-pub struct SensorSpans {
+pub struct OpenSensor {
+    attempt: Arc<Attempt>,
+    index: usize,
+    /// Consecutive row groups of one month, a job each.
+    shares: Vec<Vec<Group>>,
+    /// `None` once a share has proved to be in no order.
+    spans: Mutex<Option<Spans>>,
+}
+
+pub struct Recounting {
     attempt: Arc<Attempt>,
     sensor: usize,
-    spans: Mutex<Vec<Span>>,
+    groups: Vec<Group>,
+    recount: Recount,
+    /// Whether it stands in for the first pass, and so moves the progress bar.
+    is_first: bool,
 }
 
 impl MonthTask for Counting {
@@ -66,47 +89,27 @@ impl MonthTask for Counting {
             refused => return Next::Month(refused.map(|_| None)),
         };
         let job_rows = (files.rows() / JOBS_PER_MONTH).max(FEWEST_JOB_ROWS);
+        let neighbours = Neighbours::of(&files, &self.months, &self.gate, self.shared_days, turn.storage);
         let settled = files.sensors.iter().map(|_| Mutex::default()).collect();
-        let attempt = Arc::new(Attempt { admission, files, settled, error: Mutex::default() });
+        let attempt = Arc::new(Attempt { admission, files, neighbours, settled, error: Mutex::default() });
         let mut jobs = Vec::new();
         for (index, sensor) in attempt.files.sensors.iter().enumerate() {
-            let spans =
-                Arc::new(SensorSpans { attempt: attempt.clone(), sensor: index, spans: Mutex::default() });
-            for groups in share_out(sensor, job_rows) {
-                jobs.push(Job::Tally(
-                    spans.clone(),
-                    Box::new(Pass::new(groups, Tally::new(self.instructions))),
-                ));
-            }
+            let mut shares = share_out(groups(sensor), job_rows);
+            shares.extend(share_out(attempt.neighbours.lent_groups(index), job_rows));
+            let spans = Mutex::new(Some(Spans::default()));
+            let sensor = Arc::new(OpenSensor { attempt: attempt.clone(), index, shares, spans });
+            jobs.extend(sensor.shares.iter().enumerate().map(|(share, groups)| {
+                let pass = Pass::new(groups.iter().cloned(), Tally::new(self.instructions));
+                Job::Tally(sensor.clone(), share, Box::new(pass))
+            }));
         }
         self.leave(attempt, jobs, turn)
     }
 
     fn run(&self, job: Job, turn: &mut Turn) -> Next {
         match job {
-            Job::Tally(sensor, mut pass) => {
-                let rows = self.advance(&sensor.attempt, &mut pass, turn);
-                turn.progress = rows.unwrap_or(0) as f64 / sensor.attempt.files.rows() as f64;
-                match rows {
-                    Some(_) if !pass.is_done() => return Next::Jobs(vec![Job::Tally(sensor, pass)]),
-                    Some(_) => lock(&sensor.spans).extend(pass.sink.into_spans()),
-                    None => {}
-                }
-                Arc::into_inner(sensor).map_or(Next::Jobs(Vec::new()), |sensor| self.settle(sensor, turn))
-            }
-            Job::Recount(attempt, sensor, mut pass) => {
-                if self.advance(&attempt, &mut pass, turn).is_some() && !pass.is_done() {
-                    return Next::Jobs(vec![Job::Recount(attempt, sensor, pass)]);
-                }
-                let mut settled = lock(&attempt.settled[sensor]);
-                for (key, samples) in pass.sink.into_counts() {
-                    if let Ok(index) = settled.days.binary_search_by_key(&key, |day| (day.node, day.day)) {
-                        settled.days[index].samples = samples;
-                    }
-                }
-                drop(settled);
-                self.leave(attempt, Vec::new(), turn)
-            }
+            Job::Tally(sensor, share, pass) => self.tally(sensor, share, pass, turn),
+            Job::Recount(pass) => self.recount(pass, turn),
         }
     }
 
@@ -116,50 +119,106 @@ impl MonthTask for Counting {
 }
 
 impl Counting {
-    pub fn new(node_type: NodeType, instructions: InstructionSet) -> Self {
-        Self { decoders: Decoders::new(Nodes::new(node_type), Reading::Presence, instructions), instructions }
+    /// `months` are all that may be scanned, and their neighbours.
+    pub fn new(
+        gate: &Gate,
+        months: Vec<Month>,
+        shared_days: SharedDays,
+        instructions: InstructionSet,
+    ) -> Self {
+        let decoders = Decoders::new(Nodes::new(gate.node_type), Reading::Presence, instructions);
+        Self { gate: gate.clone(), months, shared_days, decoders, instructions }
     }
 
-    /// The rows read, or `None` once any job of the attempt has failed.
-    fn advance(&self, attempt: &Attempt, pass: &mut Pass<impl Sink>, turn: &Turn) -> Option<u64> {
+    /// Whether the pass went on: it does not once any job of the attempt has failed.
+    fn advance(&self, attempt: &Attempt, pass: &mut Pass<impl Sink>, turn: &mut Turn) -> bool {
         if lock(&attempt.error).is_some() {
-            return None;
+            return false;
         }
         let rows = pass.advance(turn.storage, &self.decoders, turn.deadline);
-        rows.map_err(|error| _ = lock(&attempt.error).get_or_insert(error)).ok()
+        let progress = rows.map(|rows| turn.progress = rows as f64 / attempt.files.rows().max(1) as f64);
+        progress.map_err(|error| _ = lock(&attempt.error).get_or_insert(error)).is_ok()
     }
 
-    /// Turns all of a sensor's spans into its days, and orders a recount of the tangled ones.
-    fn settle(&self, SensorSpans { attempt, sensor, spans }: SensorSpans, turn: &mut Turn) -> Next {
-        let mut spans = into_inner(spans);
-        let days = join_days(&mut spans);
-        let mut settled = Settled::default();
-        settled.days.extend(days.iter().map(|span| Day {
-            node: span.node,
-            day: span.day,
-            samples: span.rows,
-        }));
-        // One by one, where collecting would first sort the many repeats.
-        settled.dates.extend(days.iter().map(|span| span.day));
-        *lock(&attempt.settled[sensor]) = settled;
-        let recounts = Recount::plan(&days, &spans).into_iter().map(|recount| {
-            let (first, last) = recount.dates().into_inner();
-            let relevant = groups(&attempt.files.sensors[sensor]).filter(|(file, group)| {
-                let bounds = file.row_groups[*group].bounds;
-                bounds.is_none_or(|(min, max)| file.unit.day(min) <= last && first <= file.unit.day(max))
-            });
-            Job::Recount(attempt.clone(), sensor, Box::new(Pass::new(relevant, recount)))
-        });
-        let jobs = recounts.collect();
-        self.leave(attempt, jobs, turn)
+    fn tally(
+        &self,
+        sensor: Arc<OpenSensor>,
+        share: usize,
+        mut pass: Box<Pass<Tally>>,
+        turn: &mut Turn,
+    ) -> Next {
+        let is_of_use = lock(&sensor.spans).is_some();
+        if is_of_use && self.advance(&sensor.attempt, &mut pass, turn) {
+            if pass.sink.is_disordered() {
+                *lock(&sensor.spans) = None;
+            } else if !pass.is_done() {
+                return Next::Jobs(vec![Job::Tally(sensor, share, pass)]);
+            } else if let Some(spans) = &mut *lock(&sensor.spans) {
+                spans.add(
+                    pass.sink,
+                    share as u32,
+                    sensor.attempt.borrowed_from(&sensor.shares[share][0].0).unwrap_or(&EVERY_DAY),
+                );
+            }
+        }
+        Arc::into_inner(sensor).map_or(Next::Jobs(Vec::new()), |sensor| self.settle(sensor, turn))
+    }
+
+    /// Turns all of a sensor's spans into its days, and orders a recount of those that they leave open.
+    fn settle(&self, OpenSensor { attempt, index, shares, spans }: OpenSensor, turn: &mut Turn) -> Next {
+        let own_shares =
+            shares.iter().take_while(|share| attempt.borrowed_from(&share[0].0).is_none()).count();
+        let (groups, only) = match into_inner(spans).map(|spans| spans.settle(own_shares)) {
+            None => (shares.concat(), None),
+            Some((days, tangles)) => {
+                attempt.enter(index, days);
+                let dates = BTreeSet::from_iter(tangles.days.values().flatten().copied());
+                let groups = tangles.shares.iter().flat_map(|&share| &shares[share as usize]).filter(
+                    |(file, group)| {
+                        dates.iter().any(|&day| file.may_touch(*group, &(day..day.saturating_add(1))))
+                    },
+                );
+                (groups.cloned().collect(), Some(tangles.days))
+            }
+        };
+        if groups.is_empty() {
+            return self.leave(attempt, Vec::new(), turn);
+        }
+        let is_first = only.is_none();
+        Recounting { attempt, sensor: index, groups, recount: Recount::new(only), is_first }.start()
+    }
+
+    fn recount(&self, mut pass: Box<Pass<Recounting>>, turn: &mut Turn) -> Next {
+        let attempt = pass.sink.attempt.clone();
+        let is_sound = self.advance(&attempt, &mut pass, turn);
+        drop(attempt);
+        if !pass.sink.is_first {
+            turn.progress = 0.0;
+        }
+        if is_sound && !pass.is_done() {
+            return Next::Jobs(vec![Job::Recount(pass)]);
+        }
+        let Recounting { attempt, sensor, groups, recount, .. } = pass.sink;
+        let (days, rest) = recount.finish();
+        attempt.enter(sensor, days);
+        match rest.filter(|_| is_sound) {
+            Some(recount) => Recounting { attempt, sensor, groups, recount, is_first: false }.start(),
+            None => self.leave(attempt, Vec::new(), turn),
+        }
     }
 
     /// Lets go of the attempt. If no job holds it any more, not even one of `jobs`, it is judged.
     fn leave(&self, attempt: Arc<Attempt>, jobs: Vec<Job>, turn: &mut Turn) -> Next {
-        let Some(Attempt { mut admission, files, settled, error }) = Arc::into_inner(attempt) else {
+        let Some(Attempt { mut admission, files, settled, error, .. }) = Arc::into_inner(attempt) else {
             return Next::Jobs(jobs);
         };
-        let (days, dates) = settled.into_iter().map(into_inner).map(|own| (own.days, own.dates)).unzip();
+        // A neighbour's rows fill no hole of the month's, and must leave none on a day that they alone give.
+        let settled: Vec<_> = settled.into_iter().map(into_inner).collect();
+        let own_dates: BTreeSet<_> = settled.iter().flat_map(|sensor| &sensor.dates).copied().collect();
+        let sensors = settled
+            .into_iter()
+            .map(|sensor| (sensor.days, &sensor.dates | &(&sensor.borrowed_dates - &own_dates)));
+        let (days, dates) = sensors.unzip();
         match admission.judge(into_inner(error).map_or(Ok(dates), Err)) {
             Ok(Some(complete)) => {
                 Next::Month(Ok(Some(MonthCounts::new(&files, days, complete, self.decoders.nodes.to_vec()))))
@@ -170,10 +229,38 @@ impl Counting {
     }
 }
 
+impl Attempt {
+    /// The days on which a neighbour's rows count, or `None` for a file of the month's own.
+    fn borrowed_from(&self, file: &SensorFile) -> Option<&Range<i32>> {
+        (file.entry.month != self.files.label()).then_some(&self.neighbours.borrowed)
+    }
+
+    fn enter(&self, sensor: usize, days: Vec<Day>) {
+        let mut settled = lock(&self.settled[sensor]);
+        for day in &days {
+            if day.is_own { &mut settled.dates } else { &mut settled.borrowed_dates }.insert(day.day);
+        }
+        settled.days.reserve_exact(days.len());
+        settled
+            .days
+            .extend(days.into_iter().filter(|day| day.samples > 0 && !self.neighbours.cedes(day.day)));
+        settled.days.sort_unstable_by_key(|day| (day.node, day.day));
+    }
+}
+
+impl Recounting {
+    fn start(self) -> Next {
+        let days = self.recount.days();
+        let groups: Vec<_> =
+            self.groups.iter().filter(|(file, group)| file.may_touch(*group, &days)).cloned().collect();
+        Next::Jobs(vec![Job::Recount(Box::new(Pass::new(groups, self)))])
+    }
+}
+
 /// Consecutive row groups, `rows` or more at a time.
-fn share_out(sensor: &Sensor, rows: u64) -> Vec<Vec<Group>> {
+fn share_out(groups: impl Iterator<Item = Group>, rows: u64) -> Vec<Vec<Group>> {
     let (mut shares, mut share, mut filled) = (Vec::new(), Vec::new(), 0_u64);
-    for (file, group) in groups(sensor) {
+    for (file, group) in groups {
         filled = filled.saturating_add(file.row_groups[group].rows);
         share.push((file, group));
         if filled >= rows {
@@ -194,13 +281,17 @@ impl Sink for Tally {
         self.add(batch, file.unit);
     }
 
-    fn end_row_group(&mut self, file: &SensorFile, row_group: usize) -> Result<()> {
-        self.close_all(file.unit).map_or(Ok(()), |(first, last)| file.check_times(row_group, first, last))
+    fn take_extremes(&mut self) -> Option<(i64, i64)> {
+        self.extremes.take()
     }
 }
 
-impl Sink for Recount {
+impl Sink for Recounting {
     fn batch(&mut self, file: &SensorFile, batch: &Batch) {
-        self.add(batch, file.unit);
+        self.recount.add(batch, file.unit, self.attempt.borrowed_from(file));
+    }
+
+    fn take_extremes(&mut self) -> Option<(i64, i64)> {
+        self.recount.extremes.take()
     }
 }

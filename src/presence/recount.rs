@@ -1,142 +1,127 @@
-//! The second pass: the distinct timestamps of the days whose spans overlap.
+//! The second pass: the distinct times of the days that spans could not settle.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::tally::Span;
-use crate::archive::{Batch, NANOS_PER_DAY, TimeUnit};
+use super::counts::Day;
+use super::neighbours::EVERY_DAY;
+use super::time_set::{TimeSet, split_day};
+use crate::archive::{Batch, NodeIds, TimeUnit, Values};
 
-/// The memory that one recount may plan to use. A fleet's month on a 20 s grid takes half of it.
-const BUDGET_BYTES: u64 = 32 << 20;
+/// The memory that one recount may use. A fleet's month on a 20 s grid takes two thirds of it.
+const BUDGET_BYTES: usize = 32 << 20;
+/// Adding up the memory takes a moment, so it is done once in this many rows.
+const ROWS_BETWEEN_CHECKS: usize = 1 << 19;
 
-/// Some of a sensor's tangled days.
+/// A day and a node.
+pub type Key = (i32, u32);
+
+/// Some days of one sensor. If they outgrow the budget, the later ones are left to another recount.
 pub struct Recount {
-    /// The spacing, in nanoseconds, that the sensor's samples seem to keep.
-    step: i64,
-    days: Vec<Span>,
-    seen: FxHashMap<(u32, i32), Seen>,
+    /// The days to count, by node. `None` for all.
+    only: Option<FxHashMap<u32, Vec<i32>>>,
+    keys: Range<Key>,
+    seen: FxHashMap<Key, Seen>,
+    adds_own_rows: bool,
+    unchecked_rows: usize,
+    /// The earliest and latest time in the row group so far, in the file's unit.
+    pub extremes: Option<(i64, i64)>,
+}
+
+#[derive(Default)]
+struct Seen {
+    times: TimeSet,
+    has_temperature: bool,
+    is_own: bool,
 }
 
 impl Recount {
-    /// The spacing that the ends of all spans keep. Only a guess: [`Seen`] copes with a wrong one.
-    fn guess_step(spans: &[Span]) -> i64 {
-        let ends = spans.iter().flat_map(|span| [span.first, span.last]);
-        ends.fold(NANOS_PER_DAY, |mut step, mut time| {
-            while step != 0 {
-                (time, step) = (step, time.rem_euclid(step));
+    const ALL_KEYS: Range<Key> = (i32::MIN, 0)..(i32::MAX, 0);
+
+    pub fn new(only: Option<FxHashMap<u32, Vec<i32>>>) -> Self {
+        let (seen, adds_own_rows, unchecked_rows, extremes) = Default::default();
+        Self { only, keys: Self::ALL_KEYS, seen, adds_own_rows, unchecked_rows, extremes }
+    }
+
+    /// Adds the month's own rows, or those of a neighbour that fall on the `borrowed` days.
+    pub fn add(&mut self, batch: &Batch, unit: TimeUnit, borrowed: Option<&Range<i32>>) {
+        self.adds_own_rows = borrowed.is_none();
+        let days = borrowed.unwrap_or(&EVERY_DAY);
+        let mut scratch = Vec::new();
+        let times = batch.times.whole(&mut scratch);
+        let days = days.start.max(self.days().start)..days.end.min(self.days().end);
+        match batch.nodes {
+            NodeIds::Each(nodes) if self.only.is_none() => {
+                self.add_rows(nodes.iter().copied().zip(0..), times, batch.values, unit, &days)
             }
-            time
-        })
-    }
-
-    /// Divides the tangled ones among `days` into recounts that fit the budget, each of as few
-    /// dates as can be, so that it reads few row groups.
-    pub fn plan(days: &[Span], spans: &[Span]) -> Vec<Self> {
-        let mut tangled: Vec<_> = days.iter().filter(|day| day.tangled).collect();
-        if tangled.is_empty() {
-            return Vec::new();
-        }
-        let step = Self::guess_step(spans);
-        tangled.sort_by_key(|span| span.day);
-        let (mut plans, mut bytes) = (Vec::new(), u64::MAX);
-        for day in tangled {
-            let needed = (size_of::<Seen>() as u64).saturating_add(Seen::words(day, step).min(day.rows) * 8);
-            bytes = bytes.saturating_add(needed);
-            if bytes > BUDGET_BYTES {
-                plans.push(Self { step, days: Vec::new(), seen: FxHashMap::default() });
-                bytes = needed;
-            }
-            plans.last_mut().into_iter().for_each(|plan| plan.days.push(*day));
-        }
-        plans
-    }
-
-    pub fn dates(&self) -> RangeInclusive<i32> {
-        self.days.first().map_or(0, |span| span.day)..=self.days.last().map_or(0, |span| span.day)
-    }
-
-    pub fn add(&mut self, batch: &Batch, unit: TimeUnit) {
-        // Allocated late, since a recount may wait long for its turn.
-        if self.seen.is_empty() {
-            self.seen
-                .extend(self.days.iter().map(|span| ((span.node, span.day), Seen::new(span, self.step))));
-        }
-        for (node, time) in batch.nodes.iter().zip(batch.times.iter()) {
-            let time = time.saturating_mul(unit.nanos());
-            if let Some(seen) = self.seen.get_mut(&(node, TimeUnit::Nanos.day(time))) {
-                seen.insert(time);
-            }
-        }
-    }
-
-    /// The distinct samples of each node and day.
-    pub fn into_counts(self) -> impl Iterator<Item = ((u32, i32), u64)> {
-        self.seen.into_iter().map(|(key, seen)| (key, seen.count()))
-    }
-}
-
-/// A set of times, in whichever form is smaller.
-enum Seen {
-    /// A bit for each `step` from `first` on.
-    Grid {
-        first: i64,
-        step: i64,
-        bits: Vec<u64>,
-    },
-    List(Vec<i64>),
-}
-
-impl Seen {
-    fn words(span: &Span, step: i64) -> u64 {
-        span.last.abs_diff(span.first) / step.unsigned_abs() / 64 + 1
-    }
-
-    fn new(span: &Span, step: i64) -> Self {
-        /// A claimed row count is not allocated in advance beyond this.
-        const RESERVED_ROWS: u64 = 1 << 17;
-        match Self::words(span, step) {
-            words if words <= span.rows.min(BUDGET_BYTES / 8) => {
-                Self::Grid { first: span.first, step, bits: vec![0; words as usize] }
-            }
-            _ => Self::List(Vec::with_capacity(span.rows.min(RESERVED_ROWS) as usize)),
-        }
-    }
-
-    fn insert(&mut self, time: i64) {
-        match self {
-            Self::Grid { first, step, bits } => {
-                let (slot, rest) = ((time - *first) / *step, (time - *first) % *step);
-                match bits.get_mut(slot as usize / 64) {
-                    Some(word) if rest == 0 => *word |= 1 << (slot % 64),
-                    _ => {
-                        let slots =
-                            (0..bits.len() * 64).filter(|slot| bits[slot / 64] >> (slot % 64) & 1 == 1);
-                        *self = Self::List(
-                            slots.map(|slot| *first + slot as i64 * *step).chain([time]).collect(),
-                        );
-                    }
+            nodes => nodes.for_each_run(|node, rows| {
+                if self.only.as_ref().is_none_or(|only| only.contains_key(&node)) {
+                    self.add_rows(std::iter::repeat(node).zip(rows), times, batch.values, unit, &days)
                 }
-            }
-            Self::List(times) => {
-                // Grows only with distinct times, however often they repeat.
-                if times.len() == times.capacity() {
-                    times.sort_unstable();
-                    times.dedup();
-                    times.reserve(times.len());
-                }
-                times.push(time);
-            }
+            }),
+        }
+        self.unchecked_rows += times.len();
+        if self.unchecked_rows >= ROWS_BETWEEN_CHECKS {
+            self.unchecked_rows = 0;
+            self.keep_within(BUDGET_BYTES);
         }
     }
 
-    fn count(self) -> u64 {
-        match self {
-            Self::Grid { bits, .. } => bits.iter().map(|word| u64::from(word.count_ones())).sum(),
-            Self::List(mut times) => {
-                times.sort_unstable();
-                times.chunk_by(|a, b| a == b).count() as u64
+    /// Looks a day up only when it differs from the last row's.
+    #[inline(always)]
+    fn add_rows(
+        &mut self,
+        rows: impl Iterator<Item = (u32, usize)>,
+        times: &[i64],
+        values: Values,
+        unit: TimeUnit,
+        days: &Range<i32>,
+    ) {
+        let (mut least, mut most) = self.extremes.unwrap_or((i64::MAX, i64::MIN));
+        let (mut last_key, mut seen, nanos) = (Self::ALL_KEYS.end, None, unit.nanos());
+        for (node, row) in rows {
+            (least, most) = (least.min(times[row]), most.max(times[row]));
+            // A time that wraps fails the check at the end of the row group.
+            let (day, time) = split_day(times[row].wrapping_mul(nanos));
+            if (day, node) != last_key {
+                last_key = (day, node);
+                let is_wanted = days.contains(&day)
+                    && (self.keys == Self::ALL_KEYS || self.keys.contains(&last_key))
+                    && self.only.as_ref().is_none_or(|only| only[&node].contains(&day));
+                seen = if is_wanted { Some(self.seen.entry(last_key).or_default()) } else { None };
+            }
+            if let Some(seen) = &mut seen {
+                seen.times.insert(time);
+                seen.is_own |= self.adds_own_rows;
+                seen.has_temperature = seen.has_temperature || !values.is_filler(row);
             }
         }
+        self.extremes = (least <= most).then_some((least, most));
+    }
+
+    pub(super) fn keep_within(&mut self, bytes: usize) {
+        if self.seen.len() > 1 && self.seen.values().map(|seen| seen.times.bytes()).sum::<usize>() > bytes {
+            let mut keys: Vec<Key> = self.seen.keys().copied().collect();
+            self.keys.end = *keys.select_nth_unstable(self.seen.len() / 2).1;
+            self.seen.retain(|key, _| self.keys.contains(key));
+        }
+    }
+
+    /// The days that it has counted, and the recount of those that it had no room for.
+    pub fn finish(self) -> (Vec<Day>, Option<Self>) {
+        let days = self.seen.into_iter().map(|((day, node), seen)| Day {
+            node,
+            day,
+            is_own: seen.is_own,
+            samples: if seen.has_temperature { seen.times.count() } else { 0 },
+        });
+        let keys = self.keys.end..Self::ALL_KEYS.end;
+        (days.collect(), (!keys.is_empty()).then(|| Self { keys, ..Self::new(self.only) }))
+    }
+
+    /// The days that it may count.
+    pub fn days(&self) -> Range<i32> {
+        self.keys.start.0..self.keys.end.0.saturating_add(1)
     }
 }

@@ -33,7 +33,7 @@ impl ChunkReader {
             self.column = if is_text { Column::keeping_codes() } else { Column::default() };
             self.is_text = is_text;
         }
-        self.column.start(chunk, &stored.descriptor);
+        self.column.start(chunk, &stored.descriptor, None);
         self.entries.clear();
     }
 
@@ -45,6 +45,15 @@ impl ChunkReader {
     pub fn read(&mut self, rows: usize, stored: &StoredColumn) -> Result<Values, Problem> {
         if self.is_text && self.column.is_coded() {
             return self.read_coded_text(rows).map(Values::Text);
+        }
+        if self.column.has_plain_text() {
+            let mut texts = Vec::with_capacity(rows);
+            self.column.read_plain_text(rows, |text| {
+                texts.push(text);
+                Ok(())
+            })?;
+            return Texts::from_runs(texts.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())))
+                .map(Values::Text);
         }
         let (cells, levels) = self.column.read(rows)?;
         let mut values = convert(cells, stored.kind.ok_or_else(unexpected_type)?, &stored.descriptor)?;

@@ -1,13 +1,18 @@
 """The same answer from any ordinary Parquet."""
 
+import base64
+import shutil
 from decimal import Decimal
+from pathlib import Path
 
 import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
+from pyarrow.parquet import encryption
 
 from archive.trees import SMALL, counts, file_of, presence, replace, samples, write, write_month
 
@@ -197,3 +202,69 @@ def test_files_that_hold_something_else_are_named(con, tmp_path, table, message)
     write(file_of(tmp_path, 1), table)
     with pytest.raises(duckdb.Error, match=f"p0_core1_temp/a_0.parquet.*{message}"):
         presence(con, tmp_path, f"{SMALL}, on_incomplete := 'skip'")
+
+
+def odd_file(root, name):
+    shutil.copy(Path(__file__).with_name("files") / name, file_of(root, 0))
+    return [
+        f"SELECT sum(n) FROM harvest_presence('{root}', sockets := 1, cores := 1)",
+        f"SELECT count(value) FROM harvest_read('{root}', 'p0_core0_temp')",
+        f"SELECT sum(n_rows) FROM residual_corr('{root}', sockets := 1, cores := 1)",
+    ]
+
+
+def test_a_page_of_no_values_is_no_damage(con, tmp_path):
+    for query in odd_file(tmp_path, "empty_page.parquet"):
+        assert con.sql(query).fetchall() == [(85_945,)]
+
+
+def test_bit_packed_levels_are_refused_and_never_skipped_as_damage(con, tmp_path):
+    for query in odd_file(tmp_path, "bit_packed_levels.parquet"):
+        with pytest.raises(
+            duckdb.Error, match="a_0.parquet' has .*bit-packed.* not supported; write it again"
+        ):
+            con.sql(query.replace("cores := 1", "cores := 1, on_incomplete := 'skip'")).fetchall()
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+@pytest.mark.parametrize("codec", ["snappy", "zstd", "gzip"])
+def test_a_row_group_of_nulls_has_an_empty_dictionary(con, tmp_path, version, codec):
+    nulls = replace(TABLE, value=pa.nulls(ROWS, pa.int32()))
+    options = {"row_group_size": ROWS, "data_page_version": version, "compression": codec}
+    write_month(tmp_path, pa.concat_tables([nulls, TABLE]), **options)
+    assert presence(con, tmp_path) == counts(con, TABLE)
+
+
+def test_what_is_valid_but_unknown_is_not_called_damage(con, tmp_path):
+    write_month(tmp_path, TABLE, compression="zstd")
+    file, sound = file_of(tmp_path, 1), file_of(tmp_path, 1).read_bytes()
+    # In the footer, a column's name is followed by its codec: zstd, and then LZO or one yet to come.
+    for codec in (3, 20):
+        file.write_bytes(sound.replace(b"timestamp\x15\x0c", b"timestamp\x15" + bytes([2 * codec])))
+        with pytest.raises(
+            duckdb.Error, match="p0_core1_temp/a_0.parquet' has .* not supported; write it again"
+        ):
+            presence(con, tmp_path, f"{SMALL}, on_incomplete := 'skip'")
+
+
+def test_columns_encrypted_under_a_plain_footer_are_not_called_damage(con, tmp_path):
+    class Keys(encryption.KmsClient):
+        def wrap_key(self, key, _):
+            return base64.b64encode(key)
+
+    columns = {"column": ["timestamp"]}
+    wanted = encryption.EncryptionConfiguration("footer", column_keys=columns, plaintext_footer=True)
+    factory = encryption.CryptoFactory(lambda _: Keys())
+    write_month(tmp_path, TABLE)
+    properties = factory.file_encryption_properties(encryption.KmsConnectionConfig(), wanted)
+    write(file_of(tmp_path, 1), TABLE, encryption_properties=properties)
+    with pytest.raises(duckdb.Error, match="p0_core1_temp/a_0.parquet' is encrypted"):
+        presence(con, tmp_path)
+
+
+def test_the_real_file_is_counted_as_plain_sql_counts_it(con, shared, tmp_path):
+    [real] = (shared / "real/exadata").rglob("*.parquet")
+    shutil.copy(real, file_of(tmp_path, 0, month="20-04"))
+    found = presence(con, tmp_path, "sockets := 1, cores := 1")
+    assert found == counts(con, pq.ParquetFile(real).read(), "20-04", cores=1)
+    assert sum(row[5] for row in found) == 4_750_202

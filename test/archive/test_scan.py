@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 import pytest
 
-from archive.trees import SMALL, counts, file_of, presence, samples, write, write_month
+from archive.trees import SMALL, counts, file_of, presence, samples, samples_in, write, write_month
 
 
 def test_expanded_real_counts_come_back_exactly(con, shared, tmp_path):
@@ -32,10 +32,11 @@ def test_expanded_real_counts_come_back_exactly(con, shared, tmp_path):
 
 @pytest.mark.parametrize("threads", [1, 2, 16])
 def test_rows_keep_their_order_on_any_number_of_threads(con, tmp_path, threads):
-    table, months = samples([str(node) for node in range(400)], slots=4), ["22-06", "22-07", "22-08", "22-09"]
-    for month in months:
+    expected = []
+    for month in ["22-06", "22-07", "22-08", "22-09"]:
+        table = samples_in(month, nodes=[str(node) for node in range(400)], slots=4)
         write_month(tmp_path, table, month)
-    expected = [row for month in months for row in counts(con, table, month)]
+        expected += counts(con, table, month)
     scan = f"FROM harvest_presence('{tmp_path}', {SMALL})"
     con.execute(
         f"SET threads = {threads}; CREATE TABLE kept AS {scan}; COPY ({scan}) TO '{tmp_path}/out.parquet'"

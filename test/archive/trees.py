@@ -26,6 +26,11 @@ def samples(nodes=("9", "10", "100"), days=(0, 1, 2), slots=40, first_ms=FIRST_M
     )
 
 
+def samples_in(month, **options):
+    """From the month's tenth day on."""
+    return samples(first_ms=int(np.datetime64(f"20{month}-10", "ms").astype(np.int64)), **options)
+
+
 def file_of(root, core, socket=0, month="22-08", name="a_0.parquet"):
     folder = root / f"year_month={month}" / "plugin=ipmi_pub" / f"metric=p{socket}_core{core}_temp"
     folder.mkdir(parents=True, exist_ok=True)
@@ -37,7 +42,7 @@ def write(path, table, **options):
 
 
 def write_month(root, table=None, month="22-08", sockets=1, cores=3, **options):
-    table = samples() if table is None else table
+    table = samples_in(month) if table is None else table
     for socket in range(sockets):
         for core in range(cores):
             write(file_of(root, core, socket, month), table, **options)
@@ -67,7 +72,7 @@ def inventory(con, path, columns="year_month, complete, missing", options=SMALL)
 
 def counts(con, table=None, month="22-08", cores=3, complete=True):
     """What presence should give for a month in which every core has the samples of `table`."""
-    con.register("written", samples() if table is None else table)
+    con.register("written", samples_in(month) if table is None else table)
     return con.execute(
         """
         SELECT $month, node::INTEGER, 0, core, DATE '1970-01-01' + (epoch_ms(timestamp) // 86400000)::INTEGER,

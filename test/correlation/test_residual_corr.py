@@ -52,7 +52,9 @@ def write(samples, root, month="22-08", name="a_0.parquet", unit="ms", **options
 
 
 def direct(samples, cadence=20, decimate=1, grid=None):
-    samples = samples.dropna().sort_values("timestamp").astype({"value": float})
+    samples = (
+        samples[~samples.value.isin([0, -1, 255])].dropna().sort_values("timestamp").astype({"value": float})
+    )
     samples["slot"] = (samples.timestamp - AUGUST) // pd.Timedelta(seconds=grid or cadence)
     rows = []
     for (node, socket), own in samples[samples.slot % decimate == 0].groupby(["node", "socket"]):
@@ -134,12 +136,16 @@ def test_layout_threads_and_instructions_change_no_bit(con, request, tmp_path, k
     ],
 )
 @pytest.mark.parametrize("statistics", [True, False])
-def test_a_fleet_on_one_grid_is_read_as_strides_alike(con, tmp_path, arguments, options, statistics):
+def test_a_fleet_on_one_grid_is_read_at_four_bytes_a_time_alike(
+    con, tmp_path, arguments, options, statistics
+):
     fleet = simulate(days=0.2, nodes=range(40), dropout=0.001).query("socket == 0")
     write(fleet, tmp_path, write_statistics=statistics, **EXADATA)
     for file in tmp_path.rglob("*.parquet"):
         times = pq.read_metadata(file).row_group(0).column(0)
-        assert times.total_uncompressed_size > 16 * times.total_compressed_size, "too little for strides"
+        assert times.total_uncompressed_size > 16 * times.total_compressed_size, (
+            "too little for the short cut"
+        )
     assert correlate(con, tmp_path, f"sockets := 1, cores := 5, {arguments}") == direct(fleet, **options)
 
 
@@ -163,12 +169,20 @@ def test_values_and_times_that_fit_no_byte(con, samples, tmp_path):
 
 
 def test_windows_that_outgrow_their_memory_are_cut_shorter(con, tmp_path):
-    """A byte a second for each of these 4,400 sparse sensors is 380 MB a day."""
-    node = simulate(days=0.9, start="2022-08-10", cadence=3600, nodes=[0], dropout=0).query("socket == 0")
-    write(node.drop(columns="node").merge(pd.DataFrame({"node": range(1100)}), how="cross"), tmp_path)
-    arguments = "sockets := 1, cores := 5, unobserved := [0], cadence := '1 second', min_rows := 2"
+    """These 400 sensors are planned at a byte a sample, and take eight: 14 MB a day."""
+    node = simulate(days=1.5, nodes=[0], dropout=0).query("socket == 0")
+    node = node.assign(value=node.value + node.index % 10 / 10)
+    write(node.drop(columns="node").merge(pd.DataFrame({"node": range(100)}), how="cross"), tmp_path)
+    con.execute("SET memory_limit = '24MB'")
     expected = direct(node)
-    assert correlate(con, tmp_path, arguments) == [(n, *row[1:]) for n in range(1100) for row in expected]
+    found = correlate(con, tmp_path, "sockets := 1, cores := 5, unobserved := [0]")
+    assert found == [(n, *row[1:]) for n in range(100) for row in expected]
+
+
+def test_sparse_sensors_take_no_cell_for_each_tick(con, tmp_path):
+    rows = simulate(days=3, cadence=3600, dropout=0)
+    arguments = f"{SHAPE}, cadence := '1 millisecond', min_rows := 2"
+    assert correlate(con, write(rows, tmp_path), arguments) == direct(rows)
 
 
 def test_samples_from_before_the_month(con, tmp_path):

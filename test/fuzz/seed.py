@@ -43,7 +43,7 @@ def counted_frame(values: list[int], width: int, level: int) -> bytes:
     return len(values).to_bytes(2, "little") + bytes(pa.Codec("zstd", level).compress(page, asbytes=True))
 
 
-def narrow_seeds() -> list[bytes]:
+def value_seeds() -> list[bytes]:
     """Whole degrees that wander, from 0 too."""
     return [
         counted_frame([least + (row // still) ** 3 // 7 % 251 % 5 for row in range(rows)], 4, level)
@@ -51,7 +51,7 @@ def narrow_seeds() -> list[bytes]:
     ]
 
 
-def stride_seeds() -> list[bytes]:
+def time_seeds() -> list[bytes]:
     """Runs of one grid of times, each with a gap."""
     seeds = []
     for nodes, slots, level in itertools.product([40, 150], [60, 300], [1, 9, 19]):
@@ -74,7 +74,7 @@ def tar_seed(layout: int) -> bytes:
 
 def main() -> None:
     tars = [tar_seed(layout) for layout in (tarfile.GNU_FORMAT, tarfile.PAX_FORMAT, tarfile.USTAR_FORMAT)]
-    corpora = {"narrow": narrow_seeds(), "pages": parquet_seeds(), "strides": stride_seeds(), "tar": tars}
+    corpora = {"narrow": value_seeds() + time_seeds(), "pages": parquet_seeds(), "tar": tars}
     for target, seeds in corpora.items():
         (CORPUS / target).mkdir(parents=True, exist_ok=True)
         for index, seed in enumerate(seeds):

@@ -77,6 +77,7 @@ impl Context {
     /// The common types go by their id, since parsing a name takes a quarter of a millisecond.
     pub(super) fn logical_type(&self, name: &str) -> Result<LogicalType> {
         let kind = match name {
+            "ANY" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_ANY,
             "BOOLEAN" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_BOOLEAN,
             "INTEGER" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_INTEGER,
             "BIGINT" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_BIGINT,

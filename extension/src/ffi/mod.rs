@@ -42,7 +42,7 @@ pub use registry::Registry;
 pub use signature::{Literal, Signature};
 pub use table::{CHUNK_ROWS, Chunk, Column, Step, TableFunction};
 pub(crate) use types::sql_struct;
-pub use types::{Blob, Date, FromSql, Interval, SqlType, Timestamp, ToSql};
+pub use types::{Any, Blob, Date, FromSql, Interval, SqlType, Timestamp, ToSql};
 pub use vector::{Input, Output};
 
 /// What `LOAD harvest` calls.

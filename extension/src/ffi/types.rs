@@ -33,6 +33,21 @@ pub type Interval = sys::duckdb_v2_interval_t;
 #[derive(Clone, Debug)]
 pub struct Blob(pub Vec<u8>);
 
+/// An argument of any type, for a function that reads the column itself.
+pub struct Any;
+
+impl SqlType for Any {
+    fn sql_type() -> String {
+        "ANY".to_owned()
+    }
+}
+
+impl FromSql for Any {
+    fn read(_: &Input, _: usize) -> Result<Option<Self>> {
+        Ok(Some(Self))
+    }
+}
+
 macro_rules! fixed_width {
     ($($rust:ty as $name:literal: $stored:ty, $load:expr, $store:expr;)*) => {$(
         impl SqlType for $rust {
@@ -125,10 +140,12 @@ impl<T: SqlType> SqlType for Vec<T> {
 impl<T: FromSql> FromSql for Vec<T> {
     #[inline]
     fn read(column: &Input, row: usize) -> Result<Option<Self>> {
-        let Some(entry) = column.get::<sys::duckdb_v2_list_entry>(row) else { return Ok(None) };
-        let mut list = Vec::with_capacity(entry.length as usize);
-        for element in entry.offset..entry.offset + entry.length {
-            let element = T::read(column.child(0), element as usize)?;
+        if column.is_null(row) {
+            return Ok(None);
+        }
+        let mut list = Vec::with_capacity(column.elements(row).len());
+        for element in column.elements(row) {
+            let element = T::read(column.child(0), element)?;
             list.push(element.context("a list holds a NULL; filter it out first")?);
         }
         Ok(Some(list))

@@ -1,6 +1,8 @@
 //! DuckDB's vectors. Every access checks the vector's type and bounds, so no caller can misread memory.
 
 use std::borrow::Cow;
+use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
@@ -112,6 +114,21 @@ impl Input {
         } else if self.is_flat_without_nulls() {
             // SAFETY: the vector stores a `T` for each row, in order.
             unsafe { std::slice::from_raw_parts(self.view.data.cast(), self.rows) }.into()
+        } else if self.view.sel.is_null() {
+            // SAFETY: as above, and a validity mask has a bit for each row.
+            let (values, valid) = unsafe {
+                let valid = std::slice::from_raw_parts(self.view.validity, self.rows.div_ceil(64));
+                (std::slice::from_raw_parts(self.view.data.cast::<MaybeUninit<T>>(), self.rows), valid)
+            };
+            let mut values = values.to_vec();
+            for (values, &valid) in values.chunks_mut(64).zip(valid) {
+                let mut nulls = !valid;
+                while let Some(value) = values.get_mut(nulls.trailing_zeros() as usize) {
+                    (*value, nulls) = (MaybeUninit::new(null), nulls & (nulls - 1));
+                }
+            }
+            // SAFETY: each row was valid, or has just been written.
+            values.into_iter().map(|value| unsafe { value.assume_init() }).collect()
         } else {
             (0..self.rows).map(value).collect()
         }
@@ -142,6 +159,18 @@ impl Input {
 
     pub fn is_null(&self, row: usize) -> bool {
         self.slot(row).is_none()
+    }
+
+    /// Where a list's elements are in its [`child`](Self::child). A NULL has none.
+    #[inline]
+    pub fn elements(&self, row: usize) -> Range<usize> {
+        let entry = self.get::<sys::duckdb_v2_list_entry>(row);
+        entry.map_or(0..0, |entry| entry.offset as usize..(entry.offset + entry.length) as usize)
+    }
+
+    /// A struct's fields.
+    pub fn children(&self) -> &[Input] {
+        &self.children
     }
 
     /// A struct's field, or a list's elements.

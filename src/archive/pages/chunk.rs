@@ -9,7 +9,7 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::delta::Guarded;
+use super::guard::Guarded;
 use super::{PageHeader, corrupt};
 use crate::archive::{Problem, Slice, limits};
 use crate::storage::ReadAt;
@@ -23,6 +23,9 @@ pub struct Chunk {
 
 impl Chunk {
     pub fn locate(chunk: &ColumnChunkMetaData, file_size: u64) -> Result<Self, Problem> {
+        if chunk.file_path().is_some_and(|path| !path.is_empty()) {
+            return Err(Problem::unsupported("a column that is kept in another file"));
+        }
         // Some writers record an absent dictionary as one at offset zero.
         let start =
             chunk.dictionary_page_offset().filter(|&offset| offset > 0).unwrap_or(chunk.data_page_offset());
@@ -73,6 +76,8 @@ impl RawPages {
     /// The next page's header, checked. Follow it with [`body`](Self::body) or [`skip`](Self::skip).
     pub fn next_header(&mut self, file: &dyn ReadAt) -> Result<Option<PageHeader>, Problem> {
         const USUAL_HEADER_BYTES: u64 = 256;
+        /// A nonce and a tag.
+        const LEAST_ENCRYPTED_BYTES: u64 = 28;
         if self.unread.is_empty() {
             return Ok(None);
         }
@@ -87,7 +92,13 @@ impl RawPages {
                 return if fits { Ok(Some(header)) } else { Err(corrupt("more bytes than its column")) };
             }
         }
-        Err(corrupt("no valid header"))
+        // A column can be encrypted under a plain footer. Its headers then start with their length.
+        let start = self.peek(file, self.left().min(4))?.first_chunk().copied().map(u32::from_le_bytes);
+        let lengths = LEAST_ENCRYPTED_BYTES..self.left().min(64 * USUAL_HEADER_BYTES);
+        match start.is_some_and(|length| lengths.contains(&length.into())) {
+            true => Err(Problem::encrypted()),
+            false => Err(corrupt("no valid header")),
+        }
     }
 
     /// The page's bytes as stored, held to their checksum if they have one.

@@ -62,7 +62,7 @@ impl Hybrid {
         let width = self.width;
         self.read(bytes, count, |current, rows| match current {
             Current::Repeated(code) => codes.resize(codes.len() + rows, code),
-            Current::Packed { bit } => codes.extend(unpack(bytes, bit, width, rows)),
+            Current::Packed { bit } => unpack_into(codes, bytes, bit, width, rows),
         })
     }
 
@@ -117,6 +117,37 @@ impl Hybrid {
         }
         Some(())
     }
+}
+
+/// Appends what [`unpack`] gives, eight codes at a time where that is quicker.
+fn unpack_into(codes: &mut Vec<u32>, bytes: &[u8], first: usize, width: usize, count: usize) {
+    let head = (0..count).take_while(|index| !(first + index * width).is_multiple_of(8)).count();
+    codes.extend(unpack(bytes, first, width, head));
+    let (rest, groups) = (&bytes[(first + head * width) / 8..], (count - head) / 8);
+    macro_rules! by_width {
+        ($($width:literal)*) => {
+            match width {
+                $($width => unpack_groups::<$width>(codes, rest, groups),)*
+                _ => 0,
+            }
+        };
+    }
+    let done = head + 8 * by_width!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18);
+    codes.extend(unpack(bytes, first + done * width, width, count - done));
+}
+
+/// Appends up to `most` groups of eight codes, and says how many. A known width makes every shift a constant.
+fn unpack_groups<const WIDTH: usize>(codes: &mut Vec<u32>, bytes: &[u8], most: usize) -> usize {
+    let windows = bytes.windows(WIDTH + size_of::<u32>()).step_by(WIDTH).take(most);
+    let (filled, groups) = (codes.len(), windows.len());
+    codes.resize(filled + 8 * groups, 0);
+    for (group, window) in codes[filled..].as_chunks_mut::<8>().0.iter_mut().zip(windows) {
+        for (index, code) in group.iter_mut().enumerate() {
+            let word = window[index * WIDTH / 8..].first_chunk().copied().map_or(0, u32::from_le_bytes);
+            *code = word >> (index * WIDTH % 8) & ((1 << WIDTH) - 1);
+        }
+    }
+    groups
 }
 
 /// `count` codes from bit `first` on, which the caller knows to lie within `bytes`.

@@ -1,26 +1,23 @@
 //! Parquet below the footer: column chunks, page headers and run-length codes.
 //!
 //! The `parquet` crate allocates a buffer for every page and a decompressor for every chunk, and
-//! expands runs, regular times and small values to full rows. This module reads the common pages
+//! expands runs and narrow numbers to full rows. This module reads the common pages
 //! without any of that, and leaves the rest to the crate.
 
 mod chunk;
-mod delta;
+mod guard;
 mod header;
 mod hybrid;
-mod narrow;
 mod reader;
-mod recipe;
-mod strides;
 #[cfg(test)]
 mod tests;
+mod zstd;
 
 pub use chunk::{Chunk, RawPages};
 pub use header::{PageHeader, PageKind};
 pub use hybrid::{Hybrid, Run};
-pub use narrow::NarrowReader;
-pub use reader::{Body, PageReader, ShortCut};
-pub use strides::StrideReader;
+pub use reader::{Body, PageReader};
+pub use zstd::{Narrow, NarrowDecoder};
 
 use super::Problem;
 

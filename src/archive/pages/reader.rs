@@ -1,9 +1,10 @@
 //! Decompresses the common pages: zstd, Snappy or none; plain or dictionary-coded; without NULLs.
 
+use bytemuck::Pod;
 use parquet::basic::CompressionCodec;
 use zstd::bulk::Decompressor;
 
-use super::{Chunk, Hybrid, NarrowReader, PageHeader, PageKind, RawPages, StrideReader, corrupt};
+use super::{Chunk, Hybrid, Narrow, NarrowDecoder, PageHeader, PageKind, RawPages, corrupt};
 use crate::archive::Problem;
 use crate::storage::ReadAt;
 
@@ -25,29 +26,13 @@ pub enum Body {
         rows: usize,
         codes: Hybrid,
     },
-    /// Plain values, which are in [`PageReader::short_cut`] instead.
-    ShortCut {
+    /// Plain values, whose low bytes are in [`PageReader::narrow_decoder`] instead.
+    Narrow {
         rows: usize,
     },
     /// Anything else, which is for the `parquet` crate to read.
     Unusual,
     End,
-}
-
-/// A way to read a zstd page of plain values that is quicker than decompressing it, where it works.
-pub enum ShortCut {
-    Strides(StrideReader),
-    Narrow(NarrowReader),
-}
-
-impl ShortCut {
-    fn read(&mut self, stored: &[u8], size: usize, rows: usize, zstd: &mut Decompressor) -> bool {
-        let holds = |row_bytes| rows.checked_mul(row_bytes) == Some(size);
-        match self {
-            Self::Strides(reader) => holds(size_of::<i64>()) && reader.read(stored, rows, zstd),
-            Self::Narrow(reader) => holds(size_of::<i32>()) && reader.read(stored, rows, zstd),
-        }
-    }
 }
 
 /// Reads one chunk after another, keeping its buffers and its decompressor.
@@ -59,17 +44,22 @@ pub struct PageReader {
     page: Vec<u8>,
     values_start: usize,
     dictionary: Vec<u8>,
+    /// The same bytes, where numbers can be read in place.
+    aligned_dictionary: Vec<u64>,
     dictionary_entries: Option<usize>,
-    pub short_cut: Option<ShortCut>,
-    tries_short_cut: bool,
+    pub narrow_decoder: Option<NarrowDecoder>,
+    /// What the chunk's numbers may turn out to be.
+    pub narrow: Option<Narrow>,
+    /// Whether to give dictionary-coded pages without their bytes, unchecked for NULLs.
+    pub ignores_codes: bool,
 }
 
 impl PageReader {
-    pub fn start(&mut self, chunk: &Chunk, nullable: bool, tries_short_cut: bool) {
+    pub fn start(&mut self, chunk: &Chunk, nullable: bool, narrow: Option<Narrow>) {
         self.raw.start(chunk.bytes.clone(), READ_AHEAD);
         self.codec.kind = Some(chunk.codec);
-        (self.nullable, self.tries_short_cut) = (nullable, tries_short_cut);
-        self.dictionary_entries = None;
+        (self.nullable, self.narrow) = (nullable, narrow);
+        (self.dictionary_entries, self.ignores_codes) = (None, false);
     }
 
     /// The encoded values of the page just read.
@@ -82,6 +72,13 @@ impl PageReader {
         (&self.dictionary, self.dictionary_entries.unwrap_or(0))
     }
 
+    /// The entries of a dictionary of numbers, unless it has fewer than it claims.
+    pub fn fixed_dictionary<T: Pod>(&self) -> Option<&[T]> {
+        bytemuck::cast_slice(&self.aligned_dictionary)
+            .get(..self.dictionary_entries?)
+            .filter(|entries| size_of_val(*entries) <= self.dictionary.len())
+    }
+
     /// Reads on to the next data page that has rows.
     pub fn next_page(&mut self, file: &dyn ReadAt) -> Result<Body, Problem> {
         self.values_start = 0;
@@ -89,6 +86,7 @@ impl PageReader {
             let usual =
                 self.codec.is_usual() && matches!(header.encoding, PLAIN | PLAIN_DICTIONARY | RLE_DICTIONARY);
             match header.kind {
+                kind if kind != PageKind::Dictionary && header.values == 0 => self.raw.skip(&header),
                 _ if !usual => return Ok(Body::Unusual),
                 PageKind::Dictionary if self.dictionary_entries.is_some() => {
                     return Err(corrupt("a second dictionary"));
@@ -99,9 +97,13 @@ impl PageReader {
                         header.expanded_bytes,
                         &mut self.dictionary,
                     )?;
+                    self.aligned_dictionary = bytemuck::pod_collect_to_vec(&self.dictionary);
                     self.dictionary_entries = Some(header.values);
                 }
-                _ if header.values == 0 => self.raw.skip(&header),
+                _ if self.ignores_codes && header.encoding != PLAIN => {
+                    self.raw.body(file, &header)?;
+                    return Ok(Body::Coded { rows: header.values, codes: Hybrid::default() });
+                }
                 _ => return self.read_data(file, &header),
             }
         }
@@ -120,11 +122,12 @@ impl PageReader {
                     return Ok(Body::Unusual);
                 } else if !compressed {
                     values.clone_into(&mut self.page);
-                } else if let Some(short_cut) = self.short_cut.as_mut().filter(|_| self.tries_short_cut)
+                } else if let Some((decoder, narrow)) = self.narrow_decoder.as_mut().zip(self.narrow)
                     && (self.codec.kind, header.encoding) == (Some(CompressionCodec::ZSTD), PLAIN)
-                    && short_cut.read(values, size, rows, &mut self.codec.zstd)
+                    && rows.checked_mul(narrow.row_bytes()) == Some(size)
+                    && decoder.decode(values, rows, narrow, &mut self.codec.zstd)
                 {
-                    return Ok(Body::ShortCut { rows });
+                    return Ok(Body::Narrow { rows });
                 } else {
                     self.codec.expand(values, size, &mut self.page)?;
                 }
@@ -177,6 +180,11 @@ impl Codec {
     /// Replaces `output` with the `size` bytes that `stored` expands to.
     fn expand(&mut self, stored: &[u8], size: usize, output: &mut Vec<u8>) -> Result<(), Problem> {
         let written = match self.kind {
+            // Writers differ on whether nothing compresses to something.
+            _ if size == 0 => {
+                output.clear();
+                Some(0)
+            }
             Some(CompressionCodec::ZSTD) => {
                 output.clear();
                 output.reserve_exact(size);

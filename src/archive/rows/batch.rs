@@ -1,11 +1,12 @@
-//! What a decoder gives: columns that keep their runs and strides.
+//! What a decoder gives: columns that keep their runs.
 
 use std::ops::Range;
 
-use crate::archive::{Run, Stride};
+use crate::archive::Run;
+use crate::sample::Value;
 
-/// Consecutive samples of a row group, in the file's order. Rows whose value is NULL or NaN have
-/// been left out, so a batch may be empty; repeated samples have not.
+/// Consecutive samples of a row group, in the file's order. Rows whose value is NULL or not finite
+/// have been left out, so a batch may be empty; repeated samples have not.
 #[derive(Clone, Copy, Debug)]
 pub struct Batch<'a> {
     pub times: Times<'a>,
@@ -16,24 +17,89 @@ pub struct Batch<'a> {
 /// In the file's unit, and not yet [checked](crate::archive::SensorFile::check_times).
 #[derive(Clone, Copy, Debug)]
 pub enum Times<'a> {
-    /// Where the file stores long regular stretches. They need not end where a node's rows do.
-    Strides(&'a [Stride]),
-    Each(&'a [i64]),
+    Whole(&'a [i64]),
+    /// Counted from `base`, where that is quicker to read.
+    Narrow {
+        base: i64,
+        lower_halves: &'a [u32],
+    },
 }
 
-impl Times<'_> {
-    pub fn iter(self) -> impl Iterator<Item = i64> {
-        let (strides, each) = match self {
-            Self::Strides(strides) => (strides, &[][..]),
-            Self::Each(each) => (&[][..], each),
-        };
-        strides.iter().flat_map(|stride| stride.times()).chain(each.iter().copied())
+impl<'a> Times<'a> {
+    #[inline(always)]
+    pub fn get(self, row: usize) -> Option<i64> {
+        match self {
+            Self::Whole(times) => times.get(row).copied(),
+            Self::Narrow { base, lower_halves } => {
+                lower_halves.get(row).map(|&lower| base + i64::from(lower))
+            }
+        }
     }
+
+    /// All of them whole, written to `scratch` if need be.
+    #[inline(always)]
+    pub fn whole(self, scratch: &'a mut Vec<i64>) -> &'a [i64] {
+        match self {
+            Self::Whole(times) => times,
+            Self::Narrow { base, lower_halves } => {
+                scratch.resize(lower_halves.len(), 0);
+                scratch
+                    .iter_mut()
+                    .zip(lower_halves)
+                    .for_each(|(time, &lower)| *time = base + i64::from(lower));
+                scratch
+            }
+        }
+    }
+}
+
+/// A time less some base: [whole](Times::Whole) from 0, or [narrow](Times::Narrow).
+pub trait Time: Copy + Ord + Into<i64> {
+    /// A limit on steps below which 1,024 of them cannot add up to a full turn.
+    const STEP_LIMIT: u64;
+
+    /// The OR of the steps between neighbours, each less one and wrapping. Subtractions and ORs alone,
+    /// so that it vectorises on every processor.
+    fn steps(times: &[Self]) -> u64;
+
+    /// Whether each is `step` after the one before, wrapping.
+    fn keep_step(times: &[Self], step: i64) -> bool;
+}
+
+macro_rules! times {
+    ($($time:ty: $unsigned:ty),*) => {$(
+        impl Time for $time {
+            const STEP_LIMIT: u64 = 1 << (Self::BITS - 11);
+
+            #[inline(always)]
+            fn steps(times: &[Self]) -> u64 {
+                let pairs = times.iter().zip(&times[1..]);
+                (pairs.fold(0, |all, (&earlier, &later)| all | later.wrapping_sub(earlier).wrapping_sub(1)) as $unsigned).into()
+            }
+
+            #[inline(always)]
+            fn keep_step(times: &[Self], step: i64) -> bool {
+                let pairs = times.iter().zip(&times[1..]);
+                pairs.fold(0, |all, (&earlier, &later)| all | later.wrapping_sub(earlier) ^ step as Self) == 0
+            }
+        }
+    )*};
+}
+
+times!(i64: u64, u32: u32);
+
+/// The earliest and the latest.
+#[inline(always)]
+pub fn extremes<T: Time>(base: i64, times: &[T]) -> Option<(i64, i64)> {
+    let first = *times.first()?;
+    let (least, most) =
+        times.iter().fold((first, first), |(least, most), &time| (least.min(time), most.max(time)));
+    Some((base + least.into(), base + most.into()))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Values<'a> {
-    /// Only under [`Reading::Presence`](super::Reading::Presence).
+    /// Only under [`Reading::Presence`](super::Reading::Presence), and only if none is a filler.
     Unread,
     /// A column whose type fits an `i32`.
     Integers(&'a [i32]),
@@ -41,6 +107,18 @@ pub enum Values<'a> {
     Bytes(&'a [u8]),
     /// Any other column: wider integers, floats, decimals or numbers written as text.
     Floats(&'a [f64]),
+}
+
+impl Values<'_> {
+    #[inline]
+    pub fn is_filler(self, row: usize) -> bool {
+        match self {
+            Self::Unread => false,
+            Self::Integers(values) => values[row].is_filler(),
+            Self::Bytes(values) => values[row].is_filler(),
+            Self::Floats(values) => values[row].is_filler(),
+        }
+    }
 }
 
 /// The rows' nodes, as ids of the decoder's [`Nodes`](crate::archive::Nodes).
@@ -64,24 +142,6 @@ impl NodeIds<'_> {
             Self::Runs(runs) => runs.iter().for_each(|run| next(run.id, run.rows as usize)),
             Self::Each(ids) => ids.chunk_by(|a, b| a == b).for_each(|run| next(run[0], run.len())),
         }
-    }
-
-    /// The same, with the runs cut further so that each lies within one of the batch's `strides`.
-    #[inline]
-    pub fn for_each_stride(self, mut strides: &[Stride], mut visit: impl FnMut(u32, Range<usize>, Stride)) {
-        let mut visited = 0;
-        self.for_each_run(|node, mut run| {
-            while let [stride, later @ ..] = strides
-                && !run.is_empty()
-            {
-                let rows = run.len().min(stride.rows - visited);
-                visit(node, run.start..run.start + rows, stride.slice(visited..visited + rows));
-                (run.start, visited) = (run.start + rows, visited + rows);
-                if visited == stride.rows {
-                    (strides, visited) = (later, 0);
-                }
-            }
-        });
     }
 
     pub fn iter(self) -> impl Iterator<Item = u32> {

@@ -1,30 +1,30 @@
 //! One column of a row group. It starts on the fast path, and hands over to the library at the
 //! first page that the fast path does not read.
 
-use std::ops::Range;
-
 use bytemuck::Pod;
 use parquet::basic::Type;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::library::{self, Cells, LibraryColumn, too_few_rows, unexpected_type};
 use super::{Decoder, Levels};
-use crate::archive::pages::{Body, Chunk, Hybrid, PageReader, ShortCut};
-use crate::archive::sensor_file::is_small_integer;
-use crate::archive::{Problem, Slice, Stride};
+use crate::archive::pages::{Body, Chunk, Hybrid, Narrow, NarrowDecoder, PageReader};
+use crate::archive::{Problem, Slice};
+use crate::simd::InstructionSet;
 
 #[derive(Default)]
 pub struct Column {
     pub general_only: bool,
-    /// Whether the caller takes dictionary-coded pages as they are, so that their type does not matter.
+    /// Whether the caller takes dictionary-coded pages and plain text as they are.
     keeps_codes: bool,
     source: Option<(Chunk, ColumnDescPtr)>,
     library: Option<Box<dyn LibraryColumn>>,
     pages: PageReader,
     /// The position in the current page, if that is dictionary-coded.
     codes: Option<Hybrid>,
-    /// Whether the current page was read by the short cut.
-    took_short_cut: bool,
+    /// The position in the current page, if that is plain text.
+    text_offset: Option<usize>,
+    /// Whether the current page was decoded to its low bytes.
+    is_narrow: bool,
     page_rows: usize,
     page_rows_read: usize,
     /// The rows of the pages before the current one.
@@ -44,27 +44,24 @@ pub struct Coded<'a> {
 }
 
 impl Column {
-    /// A column whose caller uses [`read_coded`](Self::read_coded) whenever it [`is_coded`](Self::is_coded).
+    /// A column whose caller uses [`read_coded`](Self::read_coded) whenever it [`is_coded`](Self::is_coded),
+    /// and [`read_plain_text`](Self::read_plain_text) whenever it [has that](Self::has_plain_text).
     pub fn keeping_codes() -> Self {
         Self { keeps_codes: true, ..Self::default() }
     }
 
-    /// A column whose caller first tries [`read_strides`](Self::read_strides) or
-    /// [`read_narrow`](Self::read_narrow), whichever goes with the short cut.
-    pub fn trying(short_cut: Option<ShortCut>) -> Self {
+    /// A column that takes the short cut for the [`Narrow`] numbers that [`start`](Self::start) expects.
+    pub fn narrowing(isa: InstructionSet) -> Self {
         let mut column = Self::default();
-        column.pages.short_cut = short_cut;
+        column.pages.narrow_decoder = Some(NarrowDecoder::new(isa));
         column
     }
 
-    pub fn start(&mut self, chunk: &Chunk, column: &ColumnDescPtr) {
-        let suits_short_cut = match self.pages.short_cut {
-            Some(ShortCut::Narrow(_)) => is_small_integer(column),
-            _ => column.physical_type() == Type::INT64,
-        };
-        self.pages.start(chunk, column.max_def_level() > 0, suits_short_cut);
+    /// With `narrow`, the caller uses [`read_narrow`](Self::read_narrow) whenever it [`is_narrow`](Self::is_narrow).
+    pub fn start(&mut self, chunk: &Chunk, column: &ColumnDescPtr, narrow: Option<Narrow>) {
+        self.pages.start(chunk, column.max_def_level() > 0, narrow);
         self.source = Some((chunk.clone(), column.clone()));
-        (self.library, self.codes) = (None, None);
+        (self.library, self.codes, self.text_offset) = (None, None, None);
         (self.page_rows, self.page_rows_read, self.earlier_rows) = (0, 0, 0);
     }
 
@@ -86,7 +83,8 @@ impl Column {
     fn turn_page(&mut self, file: &Slice) -> Result<(), Problem> {
         let (chunk, column) = self.source.as_ref().ok_or_else(too_few_rows)?;
         self.earlier_rows += self.page_rows;
-        (self.page_rows, self.page_rows_read, self.codes, self.took_short_cut) = (0, 0, None, false);
+        (self.page_rows, self.page_rows_read, self.codes, self.is_narrow) = (0, 0, None, false);
+        self.text_offset = None;
         let width = match column.physical_type() {
             Type::INT32 | Type::FLOAT => Some(4),
             Type::INT64 | Type::DOUBLE => Some(8),
@@ -97,12 +95,13 @@ impl Column {
         match (if fast { self.pages.next_page(file)? } else { Body::Unusual }, width) {
             (Body::End, _) => return Err(too_few_rows()),
             (Body::Coded { rows, codes }, _) => (self.page_rows, self.codes) = (rows, Some(codes)),
-            (Body::ShortCut { rows }, _) => (self.page_rows, self.took_short_cut) = (rows, true),
+            (Body::Narrow { rows }, _) => (self.page_rows, self.is_narrow) = (rows, true),
             (Body::Plain { rows }, Some(width)) if rows <= self.pages.values().len() / width => {
                 self.page_rows = rows
             }
-            (Body::Plain { .. }, Some(_)) => {
-                return Err(Problem::damaged("a page has fewer values than rows"));
+            (Body::Plain { .. }, Some(_)) => return Err(too_few_values()),
+            (Body::Plain { rows }, None) if column.physical_type() == Type::BYTE_ARRAY => {
+                (self.page_rows, self.text_offset) = (rows, Some(0))
             }
             (Body::Plain { .. }, None) | (Body::Unusual, _) => {
                 let mut library = library::open(chunk.library_reader(file, column.clone())?)?;
@@ -115,8 +114,8 @@ impl Column {
         Ok(())
     }
 
-    pub fn took_short_cut(&self) -> bool {
-        self.took_short_cut
+    pub fn is_narrow(&self) -> bool {
+        self.is_narrow
     }
 
     pub fn is_coded(&self) -> bool {
@@ -133,23 +132,48 @@ impl Column {
         Some(Coded { codes, bytes, dictionary: self.pages.dictionary(), has_runs })
     }
 
-    /// Replaces `strides` with those of the next `rows`, if the page was read that way.
-    pub fn read_strides<'a>(&mut self, rows: usize, strides: &'a mut Vec<Stride>) -> Option<&'a [Stride]> {
-        let (ShortCut::Strides(page), rows) = self.read_short_cut(rows)? else { return None };
-        page.slice(rows, strides);
-        Some(strides)
+    pub fn has_plain_text(&self) -> bool {
+        self.text_offset.is_some()
     }
 
-    /// The next `rows` at a byte each, if the page was read that way.
-    pub fn read_narrow(&mut self, rows: usize) -> Option<&[u8]> {
-        let (ShortCut::Narrow(page), rows) = self.read_short_cut(rows)? else { return None };
-        Some(&page.values()[rows])
+    /// Shows the next `rows` of a page of plain text to `visit`.
+    #[inline]
+    pub fn read_plain_text<'a>(
+        &'a mut self,
+        rows: usize,
+        mut visit: impl FnMut(&'a [u8]) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let page = self.pages.values();
+        let mut rest = &page[self.text_offset.ok_or_else(unexpected_type)?..];
+        for _ in 0..rows {
+            visit(take_text(&mut rest).ok_or_else(too_few_values)?)?;
+        }
+        (self.text_offset, self.page_rows_read) = (Some(page.len() - rest.len()), self.page_rows_read + rows);
+        Ok(())
     }
 
-    fn read_short_cut(&mut self, rows: usize) -> Option<(&ShortCut, Range<usize>)> {
-        let page = self.pages.short_cut.as_ref().filter(|_| self.took_short_cut)?;
+    /// From now on, dictionary-coded pages of this chunk are not even decompressed. Their rows must
+    /// be passed over with [`read_coded`](Self::read_coded).
+    pub fn ignore_codes(&mut self) {
+        self.pages.ignores_codes = true;
+    }
+
+    /// The entries that the rows of a dictionary-coded page of numbers choose from.
+    pub fn dictionary(&self) -> Option<Cells<'_>> {
+        match self.source.as_ref().filter(|_| self.is_coded())?.1.physical_type() {
+            Type::INT32 => self.pages.fixed_dictionary().map(Cells::Int32),
+            Type::INT64 => self.pages.fixed_dictionary().map(Cells::Int64),
+            Type::FLOAT => self.pages.fixed_dictionary().map(Cells::Float),
+            Type::DOUBLE => self.pages.fixed_dictionary().map(Cells::Double),
+            _ => None,
+        }
+    }
+
+    /// The low bytes of the next `rows`, if the page was decoded to those.
+    pub fn read_narrow<T: Pod>(&mut self, rows: usize) -> Option<&[T]> {
+        let decoder = self.pages.narrow_decoder.as_ref().filter(|_| self.is_narrow)?;
         self.page_rows_read += rows;
-        Some((page, self.page_rows_read - rows..self.page_rows_read))
+        decoder.output().get(self.page_rows_read - rows..self.page_rows_read)
     }
 
     /// The next `rows`, which are at most what [`ready`](Self::ready) gave.
@@ -181,14 +205,24 @@ impl Column {
             }));
         };
         codes.read_each(self.pages.values(), rows, &mut self.indices)?;
-        let (dictionary, entries) = self.pages.dictionary();
-        let dictionary = dictionary.get(..entries * width).ok_or_else(unknown_code)?;
+        let dictionary: &[T] = self.pages.fixed_dictionary().ok_or_else(unknown_code)?;
         for (value, &index) in scratch.iter_mut().zip(&self.indices) {
-            let at = index as usize * width;
-            *value = bytemuck::pod_read_unaligned(dictionary.get(at..at + width).ok_or_else(unknown_code)?);
+            *value = *dictionary.get(index as usize).ok_or_else(unknown_code)?;
         }
         Ok(scratch)
     }
+}
+
+/// Takes a plain-encoded text off the front of `bytes`.
+#[inline]
+pub fn take_text<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    bytes.split_off(..u32::from_le_bytes(*length) as usize)
+}
+
+fn too_few_values() -> Problem {
+    Problem::damaged("a page has fewer values than rows")
 }
 
 pub fn unknown_code() -> Problem {

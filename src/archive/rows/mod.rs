@@ -10,15 +10,14 @@ mod tests;
 
 use std::sync::Arc;
 
-use parquet::basic::Type;
-
-pub use self::batch::{Batch, NodeIds, Times, Values};
+pub use self::batch::{Batch, NodeIds, Time, Times, Values, extremes};
 use self::column::Column;
 use self::names::Names;
 use self::numbers::Numbers;
-use super::pages::{NarrowReader, ShortCut, StrideReader};
-use super::sensor_file::Columns;
-use super::{Nodes, Problem, Result, SensorFile, Slice, Stride};
+use super::pages::Narrow;
+use super::sensor_file::{Columns, is_small_integer};
+use super::{Nodes, Problem, Result, SensorFile, Slice};
+use crate::sample::{Value, is_sample};
 use crate::simd::InstructionSet;
 use crate::storage::{ReadAt, Storage};
 
@@ -26,7 +25,7 @@ use crate::storage::{ReadAt, Storage};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
     Values,
-    /// Leaves the value column unread where the footer shows integers without NULLs.
+    /// Leaves the values unread where the footer or a dictionary shows that all are temperatures.
     Presence,
 }
 
@@ -46,17 +45,19 @@ impl Decoder {
         let cursor = Cursor {
             rows_left: 0,
             nulls_left: 0,
+            time_base: 0,
+            lacks_nulls: false,
             reads_values: true,
+            skips_codes: None,
             columns: Columns {
-                time: Column::trying(Some(ShortCut::Strides(StrideReader::default()))),
-                value: Column::trying(NarrowReader::new(isa).map(ShortCut::Narrow)),
+                time: Column::narrowing(isa),
+                value: Column::narrowing(isa),
                 node: Column::keeping_codes(),
             },
             names: Names::new(nodes),
             numbers: Numbers::default(),
             samples: Samples::default(),
             times: Vec::new(),
-            strides: Vec::new(),
         };
         Self { reading, open: None, cursor }
     }
@@ -80,12 +81,19 @@ impl Decoder {
             self.open = Some((file.clone(), bytes));
         }
         let group = &file.row_groups[row_group];
-        let integers = matches!(file.columns.value.physical_type(), Type::INT32 | Type::INT64);
-        let no_nulls = group.null_values == Some(0) || file.columns.value.max_def_level() == 0;
-        cursor.reads_values = self.reading == Reading::Values || !(integers && no_nulls);
-        cursor.columns.time.start(&group.chunks.time, &file.columns.time);
-        cursor.columns.value.start(&group.chunks.value, &file.columns.value);
-        cursor.columns.node.start(&group.chunks.node, &file.columns.node);
+        cursor.lacks_nulls = group.null_values == Some(0) || file.columns.value.max_def_level() == 0;
+        cursor.reads_values =
+            self.reading == Reading::Values || !(group.excludes_fillers && cursor.lacks_nulls);
+        cursor.skips_codes = (self.reading == Reading::Values).then_some(false);
+        let upper_halves = group.bounds.map(|(first, last)| [first, last].map(|time| (time >> 32) as i32));
+        let times = upper_halves
+            .filter(|[first, last]| first == last)
+            .map(|[upper_half, _]| Narrow::Times { upper_half });
+        cursor.time_base = upper_halves.map_or(0, |[upper_half, _]| i64::from(upper_half) << 32);
+        let values = (is_small_integer(&file.columns.value) && group.may_fit_bytes).then_some(Narrow::Bytes);
+        cursor.columns.time.start(&group.chunks.time, &file.columns.time, times);
+        cursor.columns.value.start(&group.chunks.value, &file.columns.value, values);
+        cursor.columns.node.start(&group.chunks.node, &file.columns.node, None);
         cursor.names.forget_dictionary();
         cursor.rows_left = group.rows;
         cursor.nulls_left = group.null_values.unwrap_or(group.rows);
@@ -111,13 +119,18 @@ struct Cursor {
     rows_left: u64,
     /// How many more values may be NULL. Beyond that, corrupt levels would pass for a silent sensor.
     nulls_left: u64,
+    /// What the lower halves of narrow times count from.
+    time_base: i64,
+    /// Whether the footer says that no value is NULL.
+    lacks_nulls: bool,
     reads_values: bool,
+    /// Whether dictionary-coded values can go unread. `None` until the chunk's dictionary is judged.
+    skips_codes: Option<bool>,
     columns: Columns<Column>,
     names: Names,
     numbers: Numbers,
     samples: Samples,
     times: Vec<i64>,
-    strides: Vec<Stride>,
 }
 
 impl Cursor {
@@ -129,17 +142,31 @@ impl Cursor {
         }
         self.rows_left -= rows as u64;
 
-        let (times, time_levels) = match time.read_strides(rows, &mut self.strides) {
-            Some(strides) => (Times::Strides(strides), None),
-            None => {
-                let (cells, levels) = time.read(rows)?;
-                (Times::Each(numbers::times(cells, &mut self.times)?), levels)
-            }
+        let (times, time_levels) = if time.is_narrow() {
+            let lower_halves = time.read_narrow(rows).ok_or_else(library::unexpected_type)?;
+            (Times::Narrow { base: self.time_base, lower_halves }, None)
+        } else {
+            let (cells, levels) = time.read(rows)?;
+            (Times::Whole(numbers::times(cells, &mut self.times)?), levels)
         };
         let (nodes, node_levels) = self.names.read(node, rows, &file.columns.node)?;
-        let (values, value_levels) = if !self.reads_values {
+        if self.reads_values
+            && self.skips_codes.is_none()
+            && let Some(entries) = value.dictionary()
+        {
+            self.skips_codes = Some(match self.numbers.convert(entries, &file.columns.value)? {
+                Values::Integers(entries) => entries.iter().all(|entry| entry.is_temperature()),
+                Values::Floats(entries) => entries.iter().all(|entry| entry.is_temperature()),
+                Values::Bytes(_) | Values::Unread => false,
+            });
+            if self.skips_codes == Some(true) && self.lacks_nulls {
+                value.ignore_codes();
+            }
+        }
+        let skipped = self.skips_codes == Some(true) && value.read_coded(rows).is_some();
+        let (values, value_levels) = if skipped || !self.reads_values {
             (Values::Unread, None)
-        } else if value.took_short_cut() {
+        } else if value.is_narrow() {
             (Values::Bytes(value.read_narrow(rows).ok_or_else(library::unexpected_type)?), None)
         } else {
             let (cells, levels) = value.read(rows)?;
@@ -150,8 +177,8 @@ impl Cursor {
         self.nulls_left =
             nulls_left.ok_or_else(|| Problem::damaged("it has more NULLs than the footer says"))?;
         let batch = Batch { times, values, nodes };
-        let has_nan = matches!(values, Values::Floats(values) if values.iter().fold(false, |nan, value| nan | value.is_nan()));
-        if has_nan || time_levels.or(node_levels).or(value_levels).is_some() {
+        let has_gap = matches!(values, Values::Floats(values) if values.iter().fold(false, |gap, &value| gap | !is_sample(value)));
+        if has_gap || time_levels.or(node_levels).or(value_levels).is_some() {
             self.samples.select(
                 batch,
                 rows,
@@ -181,14 +208,15 @@ impl Samples {
         self.integers.clear();
         self.floats.clear();
         self.nodes.clear();
-        let (mut nodes, mut times, mut values) = (batch.nodes.iter(), batch.times.iter(), 0..);
+        let (mut nodes, mut times, mut values) =
+            (batch.nodes.iter(), (0..).map_while(|row| batch.times.get(row)), 0..);
         for row in 0..rows {
             let defined = |levels: Levels| levels.is_none_or(|levels| levels[row] != 0);
             let time = defined(levels.time).then(|| times.next()).flatten();
             let node = defined(levels.node).then(|| nodes.next()).flatten();
             let Some(value) = defined(levels.value).then(|| values.next()).flatten() else { continue };
             match batch.values {
-                Values::Floats(values) if values[value].is_nan() => continue,
+                Values::Floats(values) if !is_sample(values[value]) => continue,
                 Values::Floats(values) => self.floats.push(values[value]),
                 Values::Integers(values) => self.integers.push(values[value]),
                 Values::Bytes(values) => self.integers.push(values[value].into()),
@@ -204,6 +232,6 @@ impl Samples {
             Values::Integers(_) | Values::Bytes(_) => Values::Integers(&self.integers),
             Values::Floats(_) => Values::Floats(&self.floats),
         };
-        Ok(Batch { times: Times::Each(&self.times), values, nodes: NodeIds::Each(&self.nodes) })
+        Ok(Batch { times: Times::Whole(&self.times), values, nodes: NodeIds::Each(&self.nodes) })
     }
 }

@@ -51,6 +51,19 @@ impl Names {
             let coded = column.read_coded(rows).ok_or_else(unknown_code)?;
             return Ok((self.read_coded(coded, rows, kind)?, None));
         }
+        if column.has_plain_text() {
+            self.each.clear();
+            let mut last = None;
+            column.read_plain_text(rows, |name| {
+                let (_, id) = match last.filter(|&(known, _)| is_same(known, name)) {
+                    Some(same) => same,
+                    None => *last.insert((name, self.known.text(name)?)),
+                };
+                self.each.push(id);
+                Ok(())
+            })?;
+            return Ok((NodeIds::Each(&self.each), None));
+        }
         let (cells, levels) = column.read(rows)?;
         let (known, unsigned) = (&mut self.known, kind.sort_order() == SortOrder::UNSIGNED);
         match cells {
@@ -76,21 +89,27 @@ impl Names {
         if self.entries.is_empty() {
             self.index_dictionary(dictionary, count, kind.physical_type()).ok_or_else(unknown_code)?;
         }
-        let mut resolve = |code: &mut u32| {
-            let id = self.entry_ids.get_mut(*code as usize).ok_or_else(unknown_code)?;
+        let mut resolve = |ids: &mut [u32], code: &mut u32| {
+            let id = ids.get_mut(*code as usize).ok_or_else(unknown_code)?;
             if *id == UNRESOLVED {
                 *id = self.known.entry(&dictionary[self.entries[*code as usize].clone()], kind)?;
             }
             *code = *id;
             Ok::<_, Problem>(())
         };
+        let ids = &mut self.entry_ids[..];
         if has_runs {
             codes.read_runs(bytes, rows as u32, &mut self.runs)?;
-            self.runs.iter_mut().try_for_each(|run| resolve(&mut run.id))?;
+            self.runs.iter_mut().try_for_each(|run| resolve(ids, &mut run.id))?;
             Ok(NodeIds::Runs(&self.runs))
         } else {
             codes.read_each(bytes, rows, &mut self.each)?;
-            self.each.iter_mut().try_for_each(resolve)?;
+            for code in &mut self.each {
+                match ids.get(*code as usize) {
+                    Some(&id) if id != UNRESOLVED => *code = id,
+                    _ => resolve(ids, code)?,
+                }
+            }
             Ok(NodeIds::Each(&self.each))
         }
     }
@@ -110,6 +129,11 @@ impl Names {
         self.entry_ids.resize(count, UNRESOLVED);
         Some(())
     }
+}
+
+/// Names are too short for a call of `memcmp` to pay.
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
 }
 
 /// Replaces `ids` with those of `names`, looking each run up once.

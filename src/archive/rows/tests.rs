@@ -18,7 +18,7 @@ fn decode(bytes: &[u8], general: bool, ticks_per_milli: i64) -> Result<Vec<Row>>
     for group in 0..file.row_groups.len() {
         decoder.start(&storage, &file, group)?;
         while let Some(batch) = decoder.next_batch()? {
-            let (names, times) = (nodes.to_vec(), Vec::from_iter(batch.times.iter()));
+            let (names, times) = (nodes.to_vec(), batch.times.whole(&mut Vec::new()).to_vec());
             batch.nodes.for_each_run(|id, run| {
                 let Node::Integer(node) = names[id as usize] else { unreachable!() };
                 rows.extend(run.map(|row| {

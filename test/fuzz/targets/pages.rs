@@ -9,7 +9,8 @@ use std::sync::Arc;
 use harvest_kernels::archive::{
     self, Decoder, Gate, InMemory, Node, NodeType, Nodes, Reading, Scan, SensorFile, Step, Values,
 };
-use harvest_kernels::presence::Counting;
+use harvest_kernels::presence::{Counting, SharedDays};
+use harvest_kernels::sample::Value;
 use harvest_kernels::simd::InstructionSet;
 
 /// A few bytes of run-length code can honestly hold billions of rows.
@@ -38,7 +39,11 @@ libfuzzer_sys::fuzz_target!(init: tolerate_caught_panics(), |bytes: &[u8]| {
         assert_eq!(fast, general);
     }
     if let (Ok(rows), Ok(counted)) = (fast, count(&storage, months)) {
-        let distinct: BTreeSet<_> = rows.iter().map(|(node, time, _)| (node, time)).collect();
+        let day = |time: &i64| file.unit.day(*time);
+        let temperatures = rows.iter().filter(|(.., value)| f64::from_bits(*value).is_temperature());
+        let alive: BTreeSet<_> = temperatures.map(|(node, time, _)| (node, day(time))).collect();
+        let samples = rows.iter().filter(|(node, time, _)| alive.contains(&(node, day(time))));
+        let distinct: BTreeSet<_> = samples.map(|(node, time, _)| (node, time)).collect();
         assert_eq!(counted, distinct.len() as u64);
     }
 });
@@ -61,7 +66,7 @@ fn decode(
                 Values::Floats(values) => values[row].to_bits(),
                 Values::Unread => unreachable!(),
             };
-            let keys = batch.nodes.iter().zip(batch.times.iter());
+            let keys = batch.nodes.iter().zip((0..).map_while(|row| batch.times.get(row)));
             rows.extend(keys.enumerate().map(|(row, (node, time))| (node, time, value(row))));
         }
     }
@@ -72,8 +77,8 @@ fn decode(
 fn count(storage: &InMemory, months: Vec<archive::Month>) -> archive::Result<u64> {
     let mut gate = Gate::new(1, 1, &[])?;
     gate.node_type = NodeType::Varchar;
-    let (scan, mut samples) =
-        (Scan::new(gate, months, Counting::new(NodeType::Varchar, InstructionSet::best())), 0);
+    let counting = Counting::new(&gate, Vec::new(), SharedDays::Once, InstructionSet::best());
+    let (scan, mut samples) = (Scan::new(gate, months, counting), 0);
     loop {
         match scan.step(storage, usize::MAX)?.1 {
             Step::Rows(rows) => samples += rows.month.counts(rows.range).iter().map(|count| count.samples).sum::<u64>(),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use harvest_kernels::archive::{self, Rows};
-use harvest_kernels::presence::Counting;
+use harvest_kernels::presence::{Counting, SharedDays};
 
 use super::source::{Source, gate_parameters};
 use crate::ffi::{
@@ -17,14 +17,17 @@ pub fn register(registry: &Registry) -> Result<()> {
          A month that lacks a metric, or a day of one, is refused.",
         "FROM harvest_presence('exadata/')",
     );
-    registry.table::<Presence>(&gate_parameters(signature.required(&["path"])))
+    registry.table::<Presence<false>>(&gate_parameters(signature.required(&["path"])))?;
+    // For the store, which keeps each month on its own: a day that two months share is whole in both.
+    let stored = Signature::internal("_harvest_month_presence", "harvest_presence");
+    registry.table::<Presence<true>>(&gate_parameters(stored.required(&["path"])))
 }
 
 type Scan = archive::Scan<Counting>;
 
-struct Presence(Source);
+struct Presence<const FOR_STORE: bool>(Source);
 
-impl TableFunction for Presence {
+impl<const FOR_STORE: bool> TableFunction for Presence<FOR_STORE> {
     type Scan = Scan;
     /// The number of the thread's last step.
     type Worker = u64;
@@ -51,8 +54,10 @@ impl TableFunction for Presence {
     }
 
     fn start(&self, context: &Context, filters: &Filters) -> Result<Scan> {
-        let counting = Counting::new(self.0.gate.node_type, instruction_set(context)?);
-        Ok(Scan::new(self.0.gate.clone(), self.0.months(context, filters)?, counting))
+        let [months, with_neighbours] = self.0.months_and_neighbours(context, filters)?;
+        let shared_days = if FOR_STORE { SharedDays::InBothMonths } else { SharedDays::Once };
+        let counting = Counting::new(&self.0.gate, with_neighbours, shared_days, instruction_set(context)?);
+        Ok(Scan::new(self.0.gate.clone(), months, counting))
     }
 
     /// As many as DuckDB has: how much work there is shows only in the footers.

@@ -1,5 +1,7 @@
 //! The arguments that every reader of core sensors shares: where the archive is, and its gate.
 
+use std::cell::RefCell;
+
 use anyhow::{Result, ensure};
 use harvest_kernels::archive::{self, Gate, Month, Node, NodeType, OnIncomplete};
 use harvest_kernels::{MAX_CORES, MAX_SOCKETS, marconi100};
@@ -53,6 +55,28 @@ impl Source {
     /// Lists the months that the query's filters on `year_month` leave in.
     pub fn months(&self, context: &Context, filters: &Filters) -> Result<Vec<Month>> {
         Ok(archive::list(context, &self.paths, &|month| filters.may_match("year_month", month))?)
+    }
+
+    /// The same months, and then those together with the months that adjoin them.
+    pub fn months_and_neighbours(&self, context: &Context, filters: &Filters) -> Result<[Vec<Month>; 2]> {
+        let left_out = RefCell::new(Vec::new());
+        let months = archive::list(context, &self.paths, &|month| {
+            filters.may_match("year_month", month) || {
+                left_out.borrow_mut().push(month.to_owned());
+                false
+            }
+        })?;
+        let mut neighbours = left_out.into_inner();
+        neighbours.retain(|label| {
+            months.iter().any(|month| archive::adjacent_months(&month.label).contains(label))
+        });
+        let mut all = months.clone();
+        if !neighbours.is_empty() {
+            // A month that cannot be read lends nothing, and fails only the queries that ask for it.
+            let is_neighbour = |month: &str| neighbours.iter().any(|label| label == month);
+            all.extend(archive::list(context, &self.paths, &is_neighbour).unwrap_or_default());
+        }
+        Ok([months, all])
     }
 
     pub fn node_column(&self) -> Column {

@@ -81,7 +81,13 @@ impl TableFunction for ResidualCorr {
 
     fn start(&self, context: &Context, filters: &Filters) -> Result<Self::Scan> {
         let gate = &self.source.gate;
-        let task = Correlate::new(gate, self.sampling, self.min_rows, instruction_set(context)?);
+        let task = Correlate::new(
+            gate,
+            self.sampling,
+            self.min_rows,
+            context.memory_limit()?,
+            instruction_set(context)?,
+        );
         Ok(Scan::new(gate.clone(), self.source.months(context, filters)?, task))
     }
 

@@ -7,6 +7,7 @@ mod csv;
 mod node_files;
 mod reading_corr;
 mod readings;
+mod sensor_rows;
 mod sensor_table;
 mod sensors;
 
@@ -17,6 +18,7 @@ use crate::ffi::Registry;
 pub fn register(registry: &Registry) -> Result<()> {
     csv::register(registry)?;
     sensors::register(registry)?;
+    sensor_rows::register(registry)?;
     sensor_table::register(registry)?;
     readings::register(registry)?;
     counts::register(registry)?;

@@ -31,10 +31,6 @@ pub fn register(registry: &Registry) -> Result<()> {
         &internal("_harvest_temperature", &["cell"]),
         "CASE WHEN typeof(cell) = 'VARCHAR' THEN _harvest_degrees(cell::VARCHAR) ELSE cell::DOUBLE END",
     )?;
-    registry.table_macro(
-        &internal("_harvest_sensor_cells", &["source", "options"]),
-        include_str!("sensor_cells.sql"),
-    )?;
     let signature = Signature::public(
         NAME,
         "One row a core and time: node, socket, core, timestamp, value, from a table with a column for each sensor or \
@@ -59,9 +55,9 @@ sql_struct! {
 }
 
 sql_struct! {
-    struct Place {
-        socket: i32,
-        core: i32,
+    pub struct Place {
+        pub socket: i32,
+        pub core: i32,
     }
 }
 
@@ -80,14 +76,16 @@ fn columns_for(_: &Context, (names, role, options): (Vec<String>, String, Option
     let chosen = match (role.as_str(), columns.shape) {
         ("node", _) => vec![columns.node.unwrap_or(NODE_BY_NAME)],
         ("timestamp", _) => vec![columns.timestamp],
-        ("wide", Shape::Wide(cores)) => cores,
+        ("wide" | "readings", Shape::Wide(cores)) => cores,
         ("sensor", Shape::Long { sensor, .. }) if sensor.eq_ignore_ascii_case("series") => {
             vec![SERIES_SENSOR]
         }
         ("sensor", Shape::Long { sensor: column, .. })
         | ("socket", Shape::Placed { socket: column, .. })
         | ("core", Shape::Placed { core: column, .. })
-        | ("value", Shape::Long { value: column, .. } | Shape::Placed { value: column, .. }) => vec![column],
+        | ("readings", Shape::Long { value: column, .. } | Shape::Placed { value: column, .. }) => {
+            vec![column]
+        }
         _ => vec![NO_COLUMN],
     };
     Ok(chosen.into_iter().map(str::to_owned).collect())
@@ -100,7 +98,7 @@ struct KnownNames {
     positions: HashMap<String, Option<Position>>,
 }
 
-fn position(_: &Context, (name, pattern): (String, Option<String>)) -> Result<Option<Place>> {
+pub fn position(_: &Context, (name, pattern): (String, Option<String>)) -> Result<Option<Place>> {
     const MOST_NAMES: usize = 10_000;
     thread_local!(static KNOWN: RefCell<Option<KnownNames>> = const { RefCell::new(None) });
     KNOWN.with_borrow_mut(|slot| {

@@ -1,5 +1,8 @@
-//! A guard for delta-coded text. Such a page states how many lengths it holds, and the `parquet`
-//! crate allocates that many unchecked, which would abort the host on a damaged file.
+//! Keeps from the `parquet` crate the pages that it gets wrong.
+//!
+//! - It takes a page of no values for the end of the column.
+//! - It reads the deprecated bit-packed levels in the wrong order, and so moves values to other rows.
+//! - It allocates as many lengths as a page of delta-coded text claims, which would abort the host.
 
 use parquet::basic::Encoding;
 use parquet::column::page::{Page, PageMetadata, PageReader};
@@ -17,6 +20,12 @@ pub struct Guarded<P> {
 
 impl<P> Guarded<P> {
     fn check(&self, page: &Page) -> Result<(), Problem> {
+        if let Page::DataPage { def_level_encoding, .. } = page
+            && *def_level_encoding != Encoding::RLE
+            && self.column.max_def_level() > 0
+        {
+            return Err(Problem::unsupported("definition levels in the deprecated bit-packed encoding"));
+        }
         let streams = match page.encoding() {
             Encoding::DELTA_LENGTH_BYTE_ARRAY => 1,
             // The lengths of the prefixes, then those of the suffixes.
@@ -41,18 +50,12 @@ impl<P> Guarded<P> {
             Page::DataPageV2 { def_levels_byte_len, rep_levels_byte_len, .. } => {
                 bytes.split_off(..*def_levels_byte_len as usize + *rep_levels_byte_len as usize)?;
             }
-            Page::DataPage { rep_level_encoding, def_level_encoding, num_values, .. } => {
-                let repetition = (self.column.max_rep_level(), rep_level_encoding);
-                for (max, encoding) in [repetition, (self.column.max_def_level(), def_level_encoding)] {
-                    let length = match encoding {
-                        _ if max <= 0 => 0,
-                        Encoding::RLE => u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?) as usize,
-                        _ => (*num_values as usize * (max.ilog2() as usize + 1)).div_ceil(8),
-                    };
-                    bytes.split_off(..length)?;
-                }
+            // Only flat columns are read, and they have no repetition levels.
+            Page::DataPage { .. } if self.column.max_def_level() > 0 => {
+                let length = u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?);
+                bytes.split_off(..length as usize)?;
             }
-            Page::DictionaryPage { .. } => {}
+            Page::DataPage { .. } | Page::DictionaryPage { .. } => {}
         }
         Some(bytes)
     }
@@ -79,7 +82,10 @@ fn skip_stream(bytes: &mut &[u8], most: u64) -> Option<()> {
 
 impl<P: PageReader> PageReader for Guarded<P> {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
-        let page = self.pages.get_next_page()?;
+        let mut page = self.pages.get_next_page()?;
+        while page.as_ref().is_some_and(|page| page.is_data_page() && page.num_values() == 0) {
+            page = self.pages.get_next_page()?;
+        }
         let checked = page.as_ref().map_or(Ok(()), |page| self.check(page));
         checked.map(|()| page).map_err(|problem| ParquetError::External(Box::new(problem)))
     }
