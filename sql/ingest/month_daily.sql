@@ -1,7 +1,8 @@
--- One row a core and UTC day with a sample.
+-- One row a core and UTC day with a sample. This is harvest_presence, except that a day which the month
+-- shares with a neighbour is whole in both, since each month is stored on its own.
 CREATE OR REPLACE TEMP TABLE month_daily AS
 SELECT node, socket, core, day, n, complete
-FROM harvest_presence(
+FROM _harvest_month_presence(
     $data, sockets := $sockets, cores := $cores, unobserved := $unobserved,
     on_incomplete := $on_incomplete, node_type := $node_type
 )

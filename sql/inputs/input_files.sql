@@ -32,3 +32,6 @@ SET VARIABLE some_node = (SELECT min(node) FROM (FROM stored('daily') LIMIT 1));
 CREATE OR REPLACE TEMP MACRO as_node(node) AS cast_to_type(node, getvariable('some_node'));
 
 CREATE OR REPLACE TEMP MACRO utc_day(moment) AS make_timestamp(_harvest_utc_micros(moment))::DATE;
+
+.read inputs/month_start.sql
+.read inputs/shared_days.sql

@@ -1,4 +1,9 @@
 -- One row a node, day and number of logical CPUs that the OS showed.
 CREATE OR REPLACE TEMP VIEW os_days AS
-SELECT as_node(node) AS node, utc_day(day) AS day, value::INTEGER AS cpus, n::BIGINT AS n
-FROM (FROM stored('os_all') UNION ALL BY NAME SELECT NULL AS day, NULL AS value, NULL AS n WHERE false);
+WITH parts AS NOT MATERIALIZED (
+    SELECT as_node(node) AS node, utc_day(day) AS day, value::INTEGER AS cpus, n::BIGINT AS n
+    FROM (FROM stored('os_all') UNION ALL BY NAME SELECT NULL AS day, NULL AS value, NULL AS n WHERE false)
+)
+FROM parts WHERE NOT is_shared(day)
+UNION ALL
+SELECT node, day, cpus, sum(n)::BIGINT FROM parts WHERE is_shared(day) GROUP BY node, day, cpus;

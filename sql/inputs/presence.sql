@@ -1,5 +1,14 @@
 -- One row a core and UTC day with a sample.
 CREATE OR REPLACE TEMP VIEW presence AS
-SELECT node, socket::INTEGER AS socket, core::INTEGER AS core, utc_day(day) AS day, n,
-    coalesce(complete, true) AS complete, unobserved
-FROM (FROM stored('daily') UNION ALL BY NAME SELECT NULL::BOOLEAN AS complete, NULL AS unobserved WHERE false);
+WITH parts AS NOT MATERIALIZED (
+    SELECT node, socket::INTEGER AS socket, core::INTEGER AS core, utc_day(day) AS day, n,
+        coalesce(complete, true) AS complete, unobserved
+    FROM (FROM stored('daily') UNION ALL BY NAME SELECT NULL::BOOLEAN AS complete, NULL AS unobserved WHERE false)
+)
+FROM parts WHERE NOT is_shared(day)
+UNION ALL
+SELECT node, socket, core, day,
+    cast_to_type(CASE WHEN bool_or(is_whole) THEN max(n::BIGINT) ELSE sum(n::BIGINT) END, max(n)), bool_and(complete), max(unobserved)
+FROM parts JOIN shared_days USING (day)
+WHERE is_shared(day)
+GROUP BY node, socket, core, day;
