@@ -26,14 +26,16 @@ def discover() -> dict[str, Callable[[], Case]]:
 def race(case: Case, repeats: int) -> tuple[Costs, list[str]]:
     """Median costs, and the contenders whose answers differ. Taking turns spreads noise evenly."""
     rounds = [[measure(contender) for contender in case.contenders] for _ in range(case.repeats or repeats)]
-    costs, answers = {}, {}
+    costs: dict[str, Cost] = {}
+    first_answers: dict[str, object] = {}
+    dissenters = []
     for contender, runs in zip(case.contenders, zip(*rounds, strict=True), strict=True):
         cpu, wall, memory = zip(*((run.cpu, run.wall, run.mebibytes) for run, _ in runs), strict=True)
         costs[contender.name] = Cost(median(cpu), median(wall), median(memory), contender.work)
-        if runs[0][1] is not None:
-            answers[contender.name] = runs[0][1]
-    first, *others = list(answers) or [""]
-    return costs, [name for name in others if not case.agree(answers[first], answers[name])]
+        answer = runs[0][1]
+        if answer is not None and not case.agree(first_answers.setdefault(contender.job, answer), answer):
+            dissenters.append(contender.name)
+    return costs, dissenters
 
 
 def judge(target: Target, costs: Costs) -> bool:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -9,16 +10,29 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bench.harness import Case, Contender, connect, costs_at_most, faster, memory_below, memory_growth, sql
-from bench.inputs import SIMULATED, raw_archive, whole_month
+from bench.harness import (
+    Case,
+    Contender,
+    Target,
+    connect,
+    contest,
+    costs_at_most,
+    faster,
+    memory_below,
+    memory_growth,
+    sql,
+)
+from bench.inputs import SIMULATED, core_files, raw_archive, rows_of, whole_month
+from bench.layouts import LAYOUTS, MONTH, rewritten, usual
 from bench.presence_pages import decompression
 from bench.scaling import on_two_threads
 from duckdb_harvest.shell import literal
 
 Table = npt.NDArray[np.float64]
-SOCKETS, CORES, SLOT_MS = 2, 24, 20_000
-MONTH = "year_month=22-08"
-NAME = "residual_corr"
+SOCKETS, CORES, SLOT_NS = 2, 24, 20 * 10**9
+NODES = 200
+NAME, PEER = "residual_corr", "pyarrow and NumPy"
+TUNED_LAYOUTS = ["fractions", "late by seconds", "late by milliseconds", "sorted by time"]
 
 
 def query(path: Path) -> str:
@@ -32,62 +46,65 @@ def fingerprint(path: Path) -> str:
     return f"SELECT count(r), bit_xor(hash(node, socket, core_a, core_b, r)) FROM ({query(path)})"
 
 
-def socket_grid(month: Path, socket: int, nodes: int) -> npt.NDArray[np.uint8]:
-    """Whole degrees by core, node and slot, 0 where silent. The peer may assume that they fit a byte."""
+def socket_grid(month: Path, socket: int, nodes: int, cell: type) -> npt.NDArray[Any]:
+    """Degrees by core, node and slot, 0 where silent. The peer is told if they fit a byte."""
     paths = [month / f"plugin=ipmi_pub/metric=p{socket}_core{core}_temp/a_0.parquet" for core in range(CORES)]
     files = [pq.ParquetFile(path, read_dictionary=["node"]) for path in paths]
     times = [f.metadata.row_group(g).column(0).statistics for f in files for g in range(f.num_row_groups)]
-    first, last = min(time.min_raw for time in times), max(time.max_raw for time in times)
-    slots = (last - first) // SLOT_MS + 1
-    grid = np.zeros((CORES, nodes * slots), np.uint8)
+    slot = SLOT_NS // {"ms": 10**6, "us": 10**3, "ns": 1}[files[0].schema_arrow.field("timestamp").type.unit]
+    first, last = min(time.min_raw for time in times) // slot, max(time.max_raw for time in times) // slot
+    slots = last - first + 1
+    grid: npt.NDArray[Any] = np.zeros((CORES, nodes * slots), cell)
     for cells, file in zip(grid, files, strict=True):
         for batch in file.iter_batches(batch_size=1 << 16, use_threads=False):
-            node = batch["node"]
-            starts = node.dictionary.cast(pa.int64()).to_numpy() * slots - first // SLOT_MS
-            index = batch["timestamp"].cast(pa.int64()).to_numpy() // SLOT_MS
+            node, value = batch["node"], batch["value"]
+            starts = node.dictionary.cast(pa.int64()).to_numpy() * slots - first
+            index = batch["timestamp"].cast(pa.int64()).to_numpy() // slot
             index += starts.take(node.indices.to_numpy())
-            cells[index] = batch["value"].to_numpy()
+            cells[index] = (value.fill_null(0) if value.null_count else value).to_numpy()
     return grid.reshape(CORES, nodes, slots)
 
 
-def numpy_pipeline(month: Path, nodes: int) -> Table:
-    rows = []
+def residual_correlations(values: npt.NDArray[Any], reports: npt.NDArray[np.bool_]) -> Table:
+    """Rows of `core_a, core_b, r` from one socket's degrees by core and slot."""
+    reporting = np.flatnonzero(reports.any(axis=1))
+    sets = (1 << np.arange(len(reporting), dtype=np.int32)) @ reports[reporting]
+    if not sets.any():
+        return np.empty((0, 3))
+    distinct, counts = np.unique(sets[sets > 0], return_counts=True)
+    commonest = distinct[counts.argmax()]
+    cores = reporting[np.flatnonzero(commonest >> np.arange(len(reporting)) & 1)]
+    centring = np.eye(len(cores)) - 1 / len(cores)
+    covariance = centring @ np.cov(values[cores].compress(sets == commonest, axis=1)) @ centring
+    r = covariance / np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
+    a, b = np.triu_indices(len(cores), 1)
+    return np.column_stack([cores[a], cores[b], r[a, b]])
+
+
+def numpy_pipeline(month: Path, cell: type, nodes: int) -> Table:
+    tables = {}
     for socket in range(SOCKETS):
-        grid = socket_grid(month, socket, nodes)
+        grid = socket_grid(month, socket, nodes, cell)
         for node in range(nodes):
-            reporting = np.flatnonzero(grid[:, node].any(axis=1))
-            values = grid[reporting, node]
-            sets = (1 << np.arange(len(reporting), dtype=np.int32)) @ (values > 0)
-            if not sets.any():
-                continue
-            distinct, counts = np.unique(sets[sets > 0], return_counts=True)
-            commonest = distinct[counts.argmax()]
-            kept = np.flatnonzero(commonest >> np.arange(len(reporting)) & 1)
-            centring = np.eye(len(kept)) - 1 / len(kept)
-            covariance = centring @ np.cov(values[kept].compress(sets == commonest, axis=1)) @ centring
-            r = covariance / np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
-            a, b = np.triu_indices(len(kept), 1)
-            cores = reporting[kept]
-            rows.append(
-                (
-                    node,
-                    socket,
-                    np.column_stack(np.broadcast_arrays(node, socket, cores[a], cores[b], r[a, b])),
-                )
-            )
-    return np.concatenate([table for *_, table in sorted(rows, key=lambda row: row[:2])])
+            pairs = residual_correlations(grid[:, node], grid[:, node] > 0)
+            tables[node, socket] = np.column_stack([np.broadcast_to([node, socket], (len(pairs), 2)), pairs])
+    return np.concatenate([tables[key] for key in sorted(tables)])
+
+
+def small_month() -> Path:
+    """Each contender first does a tenth of the job, so that no timing includes loading the code."""
+    return raw_archive(days=3, nodes=NODES // 10) / MONTH
 
 
 def warm_connection(small: Path) -> duckdb.DuckDBPyConnection:
-    """Each contender first does a tenth of the job, so that no timing includes loading the code."""
     connection = connect()
     extension(small, connection)
     return connection
 
 
-def warm_numpy(small: Path, nodes: int) -> int:
-    numpy_pipeline(small, nodes // 10)
-    return nodes
+def warm_numpy(small: Path) -> int:
+    numpy_pipeline(small, np.uint8, NODES // 10)
+    return NODES
 
 
 def extension(month: Path, connection: duckdb.DuckDBPyConnection) -> Table:
@@ -98,18 +115,32 @@ def close(ours: Table, theirs: Table) -> bool:
     return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=0, atol=1e-9)
 
 
+def ours_and_peer(month: Path, cell: type = np.uint8) -> tuple[Contender, Contender]:
+    small, rows = small_month(), rows_of(month)
+    return (
+        Contender(NAME, partial(extension, month), partial(warm_connection, small), rows),
+        Contender(PEER, partial(numpy_pipeline, month, cell), partial(warm_numpy, small), rows),
+    )
+
+
 def case_speed() -> Case:
-    nodes = 200
-    month, small = (raw_archive(days=3, nodes=count) / MONTH for count in (nodes, nodes // 10))
-    contenders = [
-        Contender(NAME, partial(extension, month), partial(warm_connection, small)),
-        Contender("pyarrow and NumPy", partial(numpy_pipeline, month), partial(warm_numpy, small, nodes)),
-        decompression(
-            "decompression alone", sorted(month.rglob("*.parquet")), ["timestamp", "value", "node"], 1
-        ),
-    ]
-    targets = [faster(NAME, "pyarrow and NumPy", 5), costs_at_most(NAME, "decompression alone", 1.6)]
-    return Case(f"3 days of {nodes} nodes at native cadence; {SIMULATED}", contenders, targets, close)
+    month = usual()
+    floor = decompression(
+        "decompression alone", core_files(month), ["timestamp", "value", "node"], rows_of(month)
+    )
+    targets = [faster(NAME, PEER, 6), costs_at_most(NAME, floor.name, 1.6)]
+    about = f"3 days of {NODES} nodes at native cadence; {SIMULATED}"
+    return Case(about, [*ours_and_peer(month), floor], targets, close, unit="row")
+
+
+def case_layouts() -> Case:
+    def race(layout: str) -> tuple[list[Contender], Target]:
+        ours, peer = ours_and_peer(rewritten(layout), np.float64 if layout == "fractions" else np.uint8)
+        return contest(layout, ours, peer, 2 if layout in TUNED_LAYOUTS else 1)
+
+    pairs, targets = zip(*map(race, LAYOUTS), strict=True)
+    contenders = [contender for pair in pairs for contender in pair]
+    return Case(f"the same samples in other layouts; {SIMULATED}", contenders, targets, close, unit="row")
 
 
 def case_tenfold() -> Case:

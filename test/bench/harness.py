@@ -8,7 +8,7 @@ import resource
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,8 @@ class Contender:
     """Units of work done, such as trades. Ratios compare the time a unit."""
     read_back: Callable[[Any], Any] | None = None
     """Not timed. For a job that stores its answer, fetches it from what `run` returned."""
+    job: str = ""
+    """In a case of several jobs, answers are compared within each."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Case:
     contenders: Sequence[Contender]
     targets: Sequence[Target] = ()
     agree: Callable[[Any, Any], bool] = operator.eq
-    """Compares the first answer with each of the others."""
+    """Compares the first answer to a job with each of the others."""
     unit: str | None = None
     """What `work` counts."""
     repeats: int | None = None
@@ -81,6 +83,12 @@ def faster(ours: str, than: str, times: float, clock: str = "cpu") -> Target:
     return Target(
         f"{ours}: speed-up over {than} ({clock})", partial(_ratio, than, ours, clock), at_least=times
     )
+
+
+def contest(job: str, ours: Contender, peer: Contender, times: float) -> tuple[list[Contender], Target]:
+    """One of a case's several jobs, on which ours must be `times` as fast as the peer."""
+    ours, peer = (replace(one, name=f"{job}: {one.name}", job=job) for one in (ours, peer))
+    return [ours, peer], replace(faster(ours.name, peer.name, times), label=f"{job}: speed-up (cpu)")
 
 
 def costs_at_most(ours: str, of: str, times: float) -> Target:

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 from bench.harness import Unavailable
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -32,6 +34,14 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
         make(unfinished)
         unfinished.rename(folder)
     return folder
+
+
+def core_files(month: Path) -> list[Path]:
+    return sorted(month.glob("*/metric=p*_core*_temp/*.parquet"))
+
+
+def rows_of(month: Path) -> int:
+    return sum(pq.read_metadata(file).num_rows for file in core_files(month))
 
 
 def raw_archive(days: int, nodes: int) -> Path:

@@ -4,15 +4,22 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import duckdb
-import pyarrow.parquet as pq
-
-from bench.harness import Case, Contender, costs_at_most, faster, memory_below, memory_growth, sql
-from bench.inputs import SIMULATED, cached, raw_archive, shared, whole_month
+from bench.harness import (
+    Case,
+    Contender,
+    Target,
+    contest,
+    costs_at_most,
+    faster,
+    memory_below,
+    memory_growth,
+    sql,
+)
+from bench.inputs import SIMULATED, cached, core_files, raw_archive, rows_of, shared, whole_month
+from bench.layouts import LAYOUTS, MONTH, real_month, rewritten, usual
 from bench.presence_pages import decompression
 from bench.presence_peers import (
     Digest,
-    core_files,
     digest,
     group_by,
     warm_up_on_one_thread,
@@ -23,15 +30,15 @@ from bench.scaling import on_two_threads
 from duckdb_harvest.shell import literal
 
 OURS, DUCKDB, FLOOR = "harvest_presence", "DuckDB GROUP BY", "decompression alone"
-MONTH = "year_month=22-08"
-
-
-def usual() -> Path:
-    return raw_archive(days=3, nodes=200) / MONTH
-
-
-def rows_of(month: Path) -> int:
-    return sum(pq.read_metadata(file).num_rows for file in core_files(month))
+TUNED_LAYOUTS = [
+    "pyarrow defaults",
+    "sorted by time",
+    "late by seconds",
+    "late, pyarrow defaults",
+    "late by milliseconds",
+]
+# What plain SQL must count where rows are not samples.
+COUNTS = {"some NULLs": "count(value)", "delivered twice": "count(DISTINCT timestamp)"}
 
 
 def ours(path: Path, name: str = OURS, threads: int = 1, work: float = 1, options: str = "") -> Contender:
@@ -42,26 +49,24 @@ def ours(path: Path, name: str = OURS, threads: int = 1, work: float = 1, option
     return sql(name, digest(counts), warm_up, threads, work)
 
 
-def plain_sql(month: Path, rows: int) -> Contender:
+def plain_sql(month: Path, rows: int, count: str = "count(*)") -> Contender:
     files = core_files(month)
-    return sql(DUCKDB, group_by(files), setup=group_by(files[:1]), work=rows)
+    return sql(DUCKDB, group_by(files, count), setup=group_by(files[:1]), work=rows)
 
 
 def peer(name: str, count: Callable[[list[Path]], Digest], month: Path, rows: int) -> Contender:
     return Contender(name, count, partial(warm_up_on_one_thread, count, core_files(month)), rows)
 
 
-def derive(name: str, make_file: Callable[[Path, Path], object]) -> Path:
-    """The usual month with each file made anew from its original."""
-    source = usual()
-
-    def make(folder: Path) -> None:
-        for file in core_files(source):
-            target = folder / MONTH / file.relative_to(source)
-            target.parent.mkdir(parents=True)
-            make_file(file, target)
-
-    return cached(name, make) / MONTH
+def case_real() -> Case:
+    month = real_month()
+    rows = rows_of(month)
+    return Case(
+        f"{rows:,} rows: a real file of the archive, which holds node power, under each core's name",
+        [ours(month, work=rows), plain_sql(month, rows)],
+        [faster(OURS, DUCKDB, 10)],
+        unit="row",
+    )
 
 
 def case_peers() -> Case:
@@ -86,28 +91,16 @@ def case_peers() -> Case:
     )
 
 
-def against_group_by(month: Path, layout: str) -> Case:
-    rows = rows_of(month)
-    contenders = [ours(month, work=rows), plain_sql(month, rows)]
-    return Case(f"{rows:,} rows {layout}; {SIMULATED}", contenders, [faster(OURS, DUCKDB, 2)], unit="row")
+def case_layouts() -> Case:
+    def race(layout: str) -> tuple[list[Contender], Target]:
+        month = rewritten(layout)
+        rows = rows_of(month)
+        theirs = plain_sql(month, rows, COUNTS.get(layout, "count(*)"))
+        return contest(layout, ours(month, work=rows), theirs, 8 if layout in TUNED_LAYOUTS else 1)
 
-
-def case_sorted_by_time() -> Case:
-    def sort(file: Path, target: Path) -> None:
-        table = pq.ParquetFile(file).read().sort_by("timestamp")
-        options = {"compression": "zstd", "data_page_version": "2.0", "use_dictionary": ["node"]}
-        pq.write_table(table, target, row_group_size=400_000, **options)
-
-    return against_group_by(derive("presence_by_time", sort), "sorted by time")
-
-
-def case_copied_by_duckdb() -> Case:
-    def copy(file: Path, target: Path) -> None:
-        duckdb.execute(
-            f"COPY (FROM read_parquet({literal(file)}, hive_partitioning = false)) TO {literal(target)}"
-        )
-
-    return against_group_by(derive("presence_copied", copy), "rewritten by DuckDB's COPY")
+    pairs, targets = zip(*map(race, LAYOUTS), strict=True)
+    contenders = [contender for pair in pairs for contender in pair]
+    return Case(f"the same samples in other layouts; {SIMULATED}", contenders, targets, unit="row")
 
 
 def case_tenfold() -> Case:

@@ -18,10 +18,6 @@ DAY_MS = 86_400_000
 Digest = list[tuple[int, int, int]]
 
 
-def core_files(month: Path) -> list[Path]:
-    return sorted(month.glob("*/metric=p*_core*_temp/*.parquet"))
-
-
 def _position(file: Path) -> int:
     socket, core = map(int, re.findall(r"\d+", file.parent.name))
     return socket * 256 + core
@@ -41,12 +37,12 @@ def _digest(counts: Sequence[tuple[object, int, object, object]]) -> Digest:
     return [(rows, samples, checksum)]
 
 
-def group_by(files: list[Path]) -> str:
+def group_by(files: list[Path], count: str = "count(*)") -> str:
     """One GROUP BY a file, so that the metric's name is no part of the key."""
     return digest(
         " UNION ALL ".join(
             f"""SELECT node::INTEGER AS node, {_position(file)} AS position, day, n
-                FROM (SELECT node, epoch_us(timestamp) // {DAY_MS * 1000} AS day, count(*) AS n
+                FROM (SELECT node, epoch_us(timestamp::TIMESTAMPTZ) // {DAY_MS * 1000} AS day, {count} AS n
                       FROM read_parquet({literal(file)}, hive_partitioning = false) GROUP BY ALL)"""
             for file in files
         )
