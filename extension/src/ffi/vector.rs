@@ -1,7 +1,6 @@
 //! DuckDB's vectors. Every access checks the vector's type and bounds, so no caller can misread memory.
 
 use std::borrow::Cow;
-use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
@@ -64,7 +63,8 @@ impl Input {
         let layout = call!(duckdb_v2_vector_get_vector_type(vector) -> _)?;
         // A struct's fields are read by row, so they must lie as its rows do.
         let has_fields = child_count > 0 && kind != Kind::DUCKDB_V2_LOGICAL_TYPE_ID_LIST;
-        if has_fields || layout == Layout::DUCKDB_V2_VECTOR_TYPE_OTHER {
+        let is_flat = layout == Layout::DUCKDB_V2_VECTOR_TYPE_FLAT;
+        if (has_fields && !is_flat) || layout == Layout::DUCKDB_V2_VECTOR_TYPE_OTHER {
             call!(duckdb_v2_vector_flatten(vector))?;
         }
         let children = (0..child_count).map(|index| {
@@ -114,23 +114,26 @@ impl Input {
         } else if self.is_flat_without_nulls() {
             // SAFETY: the vector stores a `T` for each row, in order.
             unsafe { std::slice::from_raw_parts(self.view.data.cast(), self.rows) }.into()
-        } else if self.view.sel.is_null() {
-            // SAFETY: as above, and a validity mask has a bit for each row.
-            let (values, valid) = unsafe {
-                let valid = std::slice::from_raw_parts(self.view.validity, self.rows.div_ceil(64));
-                (std::slice::from_raw_parts(self.view.data.cast::<MaybeUninit<T>>(), self.rows), valid)
-            };
-            let mut values = values.to_vec();
-            for (values, &valid) in values.chunks_mut(64).zip(valid) {
-                let mut nulls = !valid;
-                while let Some(value) = values.get_mut(nulls.trailing_zeros() as usize) {
-                    (*value, nulls) = (MaybeUninit::new(null), nulls & (nulls - 1));
-                }
-            }
-            // SAFETY: each row was valid, or has just been written.
-            values.into_iter().map(|value| unsafe { value.assume_init() }).collect()
         } else {
             (0..self.rows).map(value).collect()
+        }
+    }
+
+    /// Writes some rows to every `step`th place of `cells`, with `null` in place of a NULL.
+    pub fn scatter<T: Stored>(&self, rows: Range<usize>, null: T, cells: &mut [T], step: usize) {
+        assert!(T::KINDS.contains(&self.kind) && rows.end <= self.rows);
+        let sys::duckdb_v2_vector_view { sel, validity, data, .. } = self.view;
+        for (row, cells) in rows.zip(cells.chunks_mut(step)) {
+            // SAFETY: as in `slot` and `get`. Choosing the address keeps a NULL's slot unread without a branch.
+            cells[0] = unsafe {
+                let slot = if sel.is_null() { row } else { *sel.add(row) as usize };
+                let is_valid = validity.is_null() || *validity.add(slot / 64) >> (slot % 64) & 1 == 1;
+                *std::hint::select_unpredictable(
+                    is_valid,
+                    data.cast::<T>().wrapping_add(slot),
+                    &raw const null,
+                )
+            };
         }
     }
 

@@ -15,6 +15,10 @@ use crate::ffi::{Aggregate, Blob, Context, FromSql, GroupedRows, Input, Registry
 use crate::functions::curveball::instruction_set;
 use crate::functions::support::blobs::{pack, unpack};
 
+const TILE_ROWS: usize = 32;
+/// Late in 2261, which leaves room for the arithmetic of a month.
+const LATEST_NANOS: u64 = 9_212_000_000_000_000_000;
+
 pub fn register(registry: &Registry) -> Result<()> {
     let internal = |name, parameters| Signature::internal(name, "").required(parameters);
     let with_limits = |body: &str| {
@@ -101,17 +105,22 @@ pub fn add_rows<T: NodeState>(rows: GroupedRows<T>) -> Result<()> {
     let Settings { memory_limit, instructions } = unpack(&Blob::read(host, 0)?.context("no settings")?)?;
     let isa = InstructionSet::choose(&instructions)?;
     let all_numbers = numbers.child(0).values_or(0);
-    // Reading across the columns costs a fifth of what DuckDB takes to make a list of them.
-    let columns: Vec<_> = fields.children().iter().map(|field| field.values_or(f64::NAN)).collect();
-    let (columns, mut readings) =
-        (Vec::from_iter(columns.iter().map(|column| &column[..])), vec![0.0; columns.len()]);
+    // Turning a few rows at a time stays in the cache, unlike DuckDB's making a list of each row.
+    let columns = fields.children();
+    let (mut tile, mut tiled) = (vec![0.0; TILE_ROWS * columns.len()], 0..0);
     rows.try_for_each_run(|state, rows| {
         for row in rows {
             let time = micros[row].checked_mul(1000).filter(|time| time.unsigned_abs() < LATEST_NANOS);
             let time =
                 time.context("a reading's time is outside the years 1678 to 2261; fix or delete that row")?;
-            readings.iter_mut().zip(&columns).for_each(|(reading, column)| *reading = column[row]);
-            let (numbers, readings) = (&all_numbers[numbers.elements(row)], &readings[..]);
+            if !tiled.contains(&row) {
+                tiled = row..micros.len().min(row + TILE_ROWS);
+                for (index, column) in columns.iter().enumerate() {
+                    column.scatter(tiled.clone(), f64::NAN, &mut tile[index..], columns.len());
+                }
+            }
+            let readings = &tile[(row - tiled.start) * columns.len()..][..columns.len()];
+            let numbers = &all_numbers[numbers.elements(row)];
             ensure!(numbers.len() == readings.len(), "a row has not one reading for each sensor");
             isa.run(
                 #[inline(always)]
@@ -125,9 +134,6 @@ pub fn add_rows<T: NodeState>(rows: GroupedRows<T>) -> Result<()> {
         Ok(())
     })
 }
-
-/// The start of 2262, less a month for the month's own arithmetic.
-const LATEST_NANOS: u64 = 9_212_000_000_000_000_000;
 
 /// What all such aggregates hold, which DuckDB cannot see.
 static HELD_BYTES: AtomicU64 = AtomicU64::new(0);
