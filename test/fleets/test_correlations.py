@@ -46,14 +46,16 @@ DIRT = {
     "clean": "FROM tidy",
     "half delivered twice": "FROM tidy UNION ALL FROM tidy WHERE slot < 200",
     "a row repeated": "FROM tidy UNION ALL FROM tidy WHERE slot = 77",
-    "jitter": "SELECT * REPLACE (timestamp + to_seconds(hash(slot, node)::HUGEINT % 3 - 1) AS timestamp) FROM tidy",
+    "jitter": """FROM tidy
+        SELECT * REPLACE (timestamp + to_seconds(hash(slot, node)::HUGEINT % 3 - 1) AS timestamp)""",
     "fractions": "SELECT * REPLACE (value + hash(slot, core) % 10 / 10 AS value) FROM tidy",
-    "fillers": """SELECT * REPLACE (CASE WHEN core // 2 = node::INTEGER THEN [0, -1, 255][node::INTEGER + 1]
-        WHEN hash(slot, core) % 40 = 0 THEN 0 WHEN hash(core, slot) % 90 = 0 THEN 'inf'::DOUBLE ELSE value END AS value)
-        FROM tidy""",
-    "a smaller set that wins": "FROM tidy WHERE slot % 9 < 3 AND core <> slot % 9 OR slot % 9 > 2 AND core < 3",
-    "stuck": """SELECT * REPLACE (CASE WHEN slot > 4 AND (node = '0' OR core < 2) THEN 40 + core ELSE value END AS value)
-        FROM tidy""",
+    "fillers": """FROM tidy SELECT * REPLACE (CASE
+        WHEN core // 2 = node::INTEGER THEN [0, -1, 255][node::INTEGER + 1]
+        WHEN hash(slot, core) % 40 = 0 THEN 0 WHEN hash(core, slot) % 90 = 0 THEN 'inf'::DOUBLE
+        ELSE value END AS value)""",
+    "a smaller set wins": "FROM tidy WHERE slot % 9 < 3 AND core <> slot % 9 OR slot % 9 > 2 AND core < 3",
+    "stuck": """FROM tidy SELECT * REPLACE (
+        CASE WHEN slot > 4 AND (node = '0' OR core < 2) THEN 40 + core ELSE value END AS value)""",
 }
 GATE = "sockets := 1, cores := 6, node_type := 'VARCHAR'"
 
@@ -64,13 +66,15 @@ def dirty(con, folder, dirt):
         CREATE TABLE tidy AS
         SELECT TIMESTAMPTZ '2022-08-09 23:00:00Z' + to_seconds(20 * slot) AS timestamp, node::VARCHAR AS node,
             slot, core, format('p0_core{{}}_temp', core) AS metric,
-            (30 + hash(slot, node) % 9 + hash(slot, core // 2) % 5 + hash(slot, node, core) % 3)::DOUBLE AS value
+            30e0 + hash(slot, node) % 9 + hash(slot, core // 2) % 5 + hash(slot, node, core) % 3 AS value
         FROM range(400) AS slots(slot), range(3) AS nodes(node), range(6) AS cores(core);
         CREATE TABLE long AS
-        SELECT timestamp, node, metric, value, row_number() OVER (PARTITION BY timestamp, node, metric) AS copy
+        SELECT timestamp, node, metric, value,
+            row_number() OVER (PARTITION BY timestamp, node, metric) AS copy
         FROM ({dirt});
         CREATE TABLE wide AS FROM (PIVOT long ON metric USING first(value)) ORDER BY hash(timestamp, node);
-        COPY (SELECT *, '22-08' AS year_month FROM long) TO '{folder}' (FORMAT parquet, PARTITION_BY (year_month, metric))
+        COPY (SELECT *, '22-08' AS year_month FROM long)
+        TO '{folder}' (FORMAT parquet, PARTITION_BY (year_month, metric))
     """)
 
 
@@ -80,10 +84,14 @@ def test_every_route_gives_the_same_bits_on_dirty_input(con, tmp_path, dirt):
     counts = con.sql(
         f"SELECT node, socket, core, day, n FROM harvest_presence('{tmp_path}', {GATE})"
     ).fetchall()
-    assert counts == con.sql("""
-        SELECT node, 0, metric[8]::INTEGER, make_timestamp(epoch_us(timestamp))::DATE, count(DISTINCT timestamp)
+    assert (
+        counts
+        == con.sql("""
+        SELECT node, 0, metric[8]::INTEGER, make_timestamp(epoch_us(timestamp))::DATE,
+            count(DISTINCT timestamp)
         FROM long WHERE isfinite(value) GROUP BY ALL HAVING bool_or(value NOT IN (0, -1, 255)) ORDER BY ALL
-    """).fetchall()  # fmt: skip
+    """).fetchall()
+    )
     for table in ("long", "wide"):
         assert con.sql(f"SELECT * EXCLUDE unobserved FROM harvest_counts('{table}')").fetchall() == counts
     for sampling in ("decimate := 1", "decimate := 2", "grid := INTERVAL 1 MINUTE"):
@@ -100,8 +108,8 @@ def test_every_route_gives_the_same_bits_on_dirty_input(con, tmp_path, dirt):
 def test_two_values_for_one_time_are_refused(con, tmp_path, table):
     other = "SELECT * REPLACE (value + 1 AS value) FROM tidy WHERE (slot, node, core) = (3, '1', 4)"
     dirty(con, tmp_path, f"FROM tidy UNION ALL {other}")
-    message = f"harvest_reading_corr: {table} gives node 1, socket 0, core 4 two different values at 2022-08-09 23:01"
-    with pytest.raises(duckdb.Error, match=message):
+    message = "gives node 1, socket 0, core 4 two different values at 2022-08-09 23:01"
+    with pytest.raises(duckdb.Error, match=f"harvest_reading_corr: {table} {message}"):
         con.sql(f"FROM harvest_reading_corr('{table}')").fetchall()
 
 
@@ -109,7 +117,8 @@ def test_threads_that_share_a_node_change_no_bit(con):
     con.execute("""
         CREATE TABLE wide AS
         SELECT to_timestamp(1.66e9 + 20 * (row // 3 % 110_000)) AS timestamp, row % 3 AS node,
-            40 + hash(timestamp, node) % 97 / 7 AS p0_core0_temp, 41 + hash(timestamp, 1) % 89 / 7 AS p0_core1_temp,
+            40 + hash(timestamp, node) % 97 / 7 AS p0_core0_temp,
+            41 + hash(timestamp, 1) % 89 / 7 AS p0_core1_temp,
             CASE WHEN hash(timestamp, 2) % 50 > 0 THEN 42 + hash(timestamp, 3) % 83 / 7 END AS p0_core2_temp
         FROM range(331_000) AS rows(row)
     """)
