@@ -49,6 +49,8 @@ pub trait Cell: Copy + Eq {
     fn fixed(self) -> Fixed;
     /// Drops the bits that do not fit.
     fn truncate(value: Fixed) -> Self;
+    /// Cells of this width or less, at this width.
+    fn all_of(cells: Cells) -> Vec<Self>;
 
     #[inline(always)]
     fn holds(value: Fixed) -> bool {
@@ -63,7 +65,7 @@ pub trait Cell: Copy + Eq {
 }
 
 macro_rules! cells {
-    ($($cell:ty: $dropped_bits:expr),*) => {$(
+    ($($form:ident of $cell:ty: $dropped_bits:expr),*) => {$(
         impl Cell for $cell {
             const SILENT: Self = Self::MIN;
 
@@ -76,11 +78,15 @@ macro_rules! cells {
             fn truncate(value: Fixed) -> Self {
                 (value >> $dropped_bits) as Self
             }
+
+            fn all_of(cells: Cells) -> Vec<Self> {
+                if let Cells::$form(cells) = cells { cells } else { cells.widened() }
+            }
         }
     )*};
 }
 
-cells!(i8: FRACTION_BITS, i32: 9, i64: 0);
+cells!(Bytes of i8: FRACTION_BITS, Single of i32: 9, Double of i64: 0);
 
 /// A cell for each tick or slot, as narrow as the values allow.
 #[derive(Clone)]

@@ -32,31 +32,13 @@ pub fn fold(
     } else {
         side_by_side(&each(cores, |series| series.into_slots(window))?)
     };
-    let bytes =
-        columns.iter().map(|cells| if let Cells::Bytes(bytes) = cells { Some(&bytes[..]) } else { None });
-    if let Some(bytes) = bytes.collect::<Option<Vec<_>>>() {
-        return Ok(take_census(&numbers, &bytes, winner, isa, Moments::add_bytes));
-    }
-    Ok(if columns.iter().any(|cells| matches!(cells, Cells::Double(_))) {
-        let own = |cells| if let Cells::Double(cells) = cells { cells } else { cells.widened() };
-        let columns: Vec<_> = columns.into_iter().map(own).collect();
-        take_census(
-            &numbers,
-            &Vec::from_iter(columns.iter().map(Vec::as_slice)),
-            winner,
-            isa,
-            Moments::add_cells,
-        )
+    let has = |form: fn(&Cells) -> bool| columns.iter().any(form);
+    Ok(if has(|cells| matches!(cells, Cells::Double(_))) {
+        take_census::<i64>(&numbers, columns, winner, isa, Moments::add_cells)
+    } else if has(|cells| matches!(cells, Cells::Single(_))) {
+        take_census::<i32>(&numbers, columns, winner, isa, Moments::add_cells)
     } else {
-        let own = |cells| if let Cells::Single(cells) = cells { cells } else { cells.widened() };
-        let columns: Vec<_> = columns.into_iter().map(own).collect();
-        take_census(
-            &numbers,
-            &Vec::from_iter(columns.iter().map(Vec::as_slice)),
-            winner,
-            isa,
-            Moments::add_cells,
-        )
+        take_census::<i8>(&numbers, columns, winner, isa, Moments::add_bytes)
     })
 }
 
@@ -92,11 +74,13 @@ type Measure<C> = fn(&mut Moments, &[&[C]], &[Range<usize>], InstructionSet);
 /// The reporting set rarely changes, so this works on the stretches between changes.
 fn take_census<C: Cell>(
     cores: &[u8],
-    columns: &[&[C]],
+    columns: Vec<Cells>,
     winner: Option<CoreSet>,
     isa: InstructionSet,
     measure: Measure<C>,
 ) -> Census {
+    let columns: Vec<_> = columns.into_iter().map(C::all_of).collect();
+    let columns = &Vec::from_iter(columns.iter().map(Vec::as_slice));
     let slots = columns.first().map_or(0, |cells| cells.len());
     let mut last_of_stretch = vec![0u8; slots];
     isa.run(

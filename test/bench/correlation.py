@@ -13,9 +13,8 @@ import pyarrow.parquet as pq
 from bench.harness import (
     Case,
     Contender,
-    Target,
     connect,
-    contest,
+    contests,
     costs_at_most,
     faster,
     memory_below,
@@ -134,13 +133,12 @@ def case_speed() -> Case:
 
 
 def case_layouts() -> Case:
-    def race(layout: str) -> tuple[list[Contender], Target]:
+    def job(layout: str) -> tuple[Contender, Contender, float]:
         ours, peer = ours_and_peer(rewritten(layout), np.float64 if layout == "fractions" else np.uint8)
-        return contest(layout, ours, peer, 2 if layout in TUNED_LAYOUTS else 1)
+        return ours, peer, 2 if layout in TUNED_LAYOUTS else 1
 
-    pairs, targets = zip(*map(race, LAYOUTS), strict=True)
-    contenders = [contender for pair in pairs for contender in pair]
-    return Case(f"the same samples in other layouts; {SIMULATED}", contenders, targets, close, unit="row")
+    jobs = contests({layout: job(layout) for layout in LAYOUTS})
+    return Case(f"the same samples in other layouts; {SIMULATED}", *jobs, close, unit="row")
 
 
 def case_tenfold() -> Case:

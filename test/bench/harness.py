@@ -85,10 +85,14 @@ def faster(ours: str, than: str, times: float, clock: str = "cpu") -> Target:
     )
 
 
-def contest(job: str, ours: Contender, peer: Contender, times: float) -> tuple[list[Contender], Target]:
-    """One of a case's several jobs, on which ours must be `times` as fast as the peer."""
-    ours, peer = (replace(one, name=f"{job}: {one.name}", job=job) for one in (ours, peer))
-    return [ours, peer], replace(faster(ours.name, peer.name, times), label=f"{job}: speed-up (cpu)")
+def contests(jobs: Mapping[str, tuple[Contender, Contender, float]]) -> tuple[list[Contender], list[Target]]:
+    """For a case of several jobs, each with ours, its peer, and how many times as fast ours must be."""
+    contenders, targets = [], []
+    for job, (ours, peer, times) in jobs.items():
+        ours, peer = (replace(one, name=f"{job}: {one.name}", job=job) for one in (ours, peer))
+        contenders += [ours, peer]
+        targets.append(replace(faster(ours.name, peer.name, times), label=f"{job}: speed-up (cpu)"))
+    return contenders, targets
 
 
 def costs_at_most(ours: str, of: str, times: float) -> Target:

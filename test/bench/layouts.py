@@ -63,7 +63,7 @@ def _chance(table: pa.Table, below: int) -> npt.NDArray[np.int64]:
     mixed = (_millis(table) + np.asarray(table["node"].cast(pa.int64()))).astype(np.uint64)
     for _ in range(2):
         mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
-    return (mixed >> np.uint64(32)).astype(np.int64) % below
+    return np.asarray((mixed >> np.uint64(32)) % below, np.int64)
 
 
 def _with(table: pa.Table, column: str, values: object) -> pa.Table:

@@ -7,8 +7,7 @@ from pathlib import Path
 from bench.harness import (
     Case,
     Contender,
-    Target,
-    contest,
+    contests,
     costs_at_most,
     faster,
     memory_below,
@@ -92,15 +91,14 @@ def case_peers() -> Case:
 
 
 def case_layouts() -> Case:
-    def race(layout: str) -> tuple[list[Contender], Target]:
+    def job(layout: str) -> tuple[Contender, Contender, float]:
         month = rewritten(layout)
         rows = rows_of(month)
         theirs = plain_sql(month, rows, COUNTS.get(layout, "count(*)"))
-        return contest(layout, ours(month, work=rows), theirs, 8 if layout in TUNED_LAYOUTS else 1)
+        return ours(month, work=rows), theirs, 8 if layout in TUNED_LAYOUTS else 1
 
-    pairs, targets = zip(*map(race, LAYOUTS), strict=True)
-    contenders = [contender for pair in pairs for contender in pair]
-    return Case(f"the same samples in other layouts; {SIMULATED}", contenders, targets, unit="row")
+    jobs = contests({layout: job(layout) for layout in LAYOUTS})
+    return Case(f"the same samples in other layouts; {SIMULATED}", *jobs, unit="row")
 
 
 def case_tenfold() -> Case:

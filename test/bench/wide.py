@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bench.correlation import Table, close
-from bench.harness import Case, Contender, connect, contest, memory_below, sql
+from bench.harness import Case, Contender, connect, contests, memory_below, sql
 from bench.inputs import cached
 from duckdb_harvest.shell import literal
 
@@ -60,7 +60,7 @@ def view(file: Path, hours: int = 1, repeated: str = "false") -> str:
 
 def case_counts() -> Case:
     ours = "SELECT count(*), sum(n) FROM harvest_counts('wide')"
-    contenders, targets = [], []
+    jobs = {}
     for form in FORMS:
         # count() would take NaN for a sample, and DuckDB would then not even read the columns.
         count = "count_if(NOT isnan(COLUMNS('_temp$')))" if "NaN" in form else "count(COLUMNS('_temp$'))"
@@ -70,10 +70,8 @@ def case_counts() -> Case:
                 FROM (SELECT hostname, timestamp::DATE AS day, {count} FROM wide GROUP BY ALL)
             )) WHERE n > 0"""
         run = partial(sql, setup=view(hour(form)), work=READINGS)
-        pair, target = contest(form, run("harvest_counts", ours), run("plain SQL", plain), 0.5)
-        contenders += pair
-        targets.append(target)
-    return Case(f"an hour of {ABOUT}", contenders, targets, unit="reading")
+        jobs[form] = run("harvest_counts", ours), run("plain SQL", plain), 0.5
+    return Case(f"an hour of {ABOUT}", *contests(jobs), unit="reading")
 
 
 def _extension(connection: duckdb.DuckDBPyConnection) -> Table:
@@ -117,13 +115,11 @@ def _numpy(file: Path) -> Table:
 
 
 def case_correlation() -> Case:
-    contenders, targets = [], []
+    jobs = {}
     for form in FORMS:
         ours = Contender("harvest_reading_corr", _extension, partial(connect, view(hour(form))), READINGS)
-        pair, target = contest(form, ours, Contender("NumPy", partial(_numpy, hour(form)), work=READINGS), 1)
-        contenders += pair
-        targets.append(target)
-    return Case(f"an hour of {ABOUT}", contenders, targets, close, unit="reading")
+        jobs[form] = ours, Contender("NumPy", partial(_numpy, hour(form)), work=READINGS), 1.0
+    return Case(f"an hour of {ABOUT}", *contests(jobs), close, unit="reading")
 
 
 def case_day() -> Case:
