@@ -7,6 +7,10 @@ SET VARIABLE seed = 0;
 SET VARIABLE threshold = 0.9::DOUBLE;  -- a clean day has more than this share of its samples on every core
 SET VARIABLE on_incomplete = 'error';  -- or 'skip' or 'allow', for a month that the gate refuses
 
+-- The time slots of a day, for the steps that need them before the cadence is measured. An archive has one every 20 s.
+CREATE OR REPLACE TEMP MACRO slots_per_day() AS
+    coalesce(TRY_CAST(getvariable('samples_per_day') AS BIGINT), getvariable('measured_samples_per_day'), 4320);
+
 -- Deriving the count tables from a raw archive
 SET VARIABLE thermal_months = ['*'];            -- names or globs; [] leaves the correlations out
 SET VARIABLE thermal_decimate = 5;              -- every fifth time slot is kept
@@ -28,7 +32,7 @@ SET VARIABLE cluster_min_draws = 1000000;  -- fewer draws than this are made on 
 SET VARIABLE cluster_shares = 64;          -- the tasks into which more are split
 
 -- The channel and the gate
-SET VARIABLE renumbered_share = 0.25::DOUBLE;  -- gapless sockets beyond chance that close the channel
+SET VARIABLE renumbered_share = 0.25::DOUBLE;  -- gapless sockets beyond chance that close a channel without gaps
 SET VARIABLE renumbered_confidence = 0.99::DOUBLE;
 SET VARIABLE partial_min_sockets = 2;          -- short sockets that make a silent position a missing metric
 
@@ -49,6 +53,9 @@ SET VARIABLE trace_days = 7;                  -- the longest time between a die 
 SET VARIABLE fade_cores = 2;                  -- the most cores that stop during one day in a core loss
 SET VARIABLE fade_share = 0.8::DOUBLE;        -- they have less than this share of the best core's samples
 SET VARIABLE loss_min_share = 0.5::DOUBLE;    -- of a die's cores must report for the rest to count as lost
+SET VARIABLE reporting_share = 0.1::DOUBLE;   -- of the sockets must report on a day for the others to count as silent
+SET VARIABLE outage_share = 0.25::DOUBLE;     -- of the nodes falling silent on one day are a collector outage,
+SET VARIABLE outage_nodes = 10;               -- if they are at least this many
 SET VARIABLE boot_samples = 1200;             -- boot-time samples that rule out a reboot on their day
 SET VARIABLE gap_bins = [1, 2, 3, 5, 9];      -- first lengths, in days, of the classes of intervals
 SET VARIABLE configured_slack = 0.1::DOUBLE;  -- the scheduler may list this share more or fewer nodes

@@ -5,6 +5,7 @@
 .read inputs/run.sql
 .read ingest/archive_months.sql
 .read maps/run.sql
+.read maps/print_day_usage.sql
 .read lots/run.sql
 .read lifecycle/run.sql
 .read checks/run.sql

@@ -3,10 +3,8 @@
 pub const SOCKETS: u16 = 2;
 /// Core positions on a POWER9 die.
 pub const CORES: u16 = 24;
-pub const ACTIVE_CORES: u16 = 16;
 /// Cores that are switched off together.
 pub const SLICE_CORES: u16 = 2;
 pub const CADENCE_SECONDS: u16 = 20;
-pub const SAMPLES_PER_DAY: i32 = 86_400 / CADENCE_SECONDS as i32;
 /// The share of a day's samples that every core must exceed for the day to be clean.
 pub const CLEAN_THRESHOLD: f64 = 0.9;

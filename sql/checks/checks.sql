@@ -7,6 +7,6 @@ COMMENT ON TABLE checks IS 'One row a check on whether silent sensors can be rea
 COMMENT ON COLUMN checks.detector IS '1 partial ingestion, 2 compact renumbering, 3 collector faults, 4 socket-tag swaps.';
 COMMENT ON COLUMN checks.name IS 'The check. Detector 3 has one for each of its witnesses.';
 COMMENT ON COLUMN checks.verdict IS
-    'pass, flagged, undecidable, or not checked where an input is missing. For renumbering: open, closed or undecidable.';
+    'pass, flagged, undecidable, or not checked where an input is missing. For renumbering: open, partly closed, closed or undecidable.';
 COMMENT ON COLUMN checks.evidence IS 'The counts behind the verdict, or the input that is missing.';
 COMMENT ON COLUMN checks.sentence IS 'What the verdict means, in plain words.';

@@ -1,24 +1,25 @@
 -- One row for each witness of detector 3, which tells a faulty collector from a lost core.
 CREATE OR REPLACE TEMP TABLE collector_checks AS
-WITH short_days AS (
+WITH shortages AS (
     SELECT count(*) AS days,
         count(*) FILTER (n_cores % $slice_cores <> 0) AS odd,
-        count(*) FILTER (os_cpus >= node_cpus()) AS dropouts,
-        count(*) FILTER (os_cpus < node_cpus()) AS losses,
+        count(*) FILTER (os_cpus >= expected_cpus) AS dropouts,
+        count(*) FILTER (os_cpus < expected_cpus) AS losses,
         count(*) FILTER (power_reported) AS with_power,
         count(*) FILTER (NOT power_reported) AS without_power
     FROM irregular_days
-    WHERE n_cores < $active
+    WHERE n_cores < expected_cores
 ),
 departures AS (
     SELECT count(*) AS departures, count(*) FILTER (matched) AS agreed FROM os_departures
 ),
 -- Every comparison with the OS rests on the CPUs that a whole node has.
 usual_os AS (
-    SELECT CASE WHEN first(cpus ORDER BY days DESC, cpus DESC) <> node_cpus()
-        THEN format('the OS usually shows {} CPUs, not {}', first(cpus ORDER BY days DESC, cpus DESC), node_cpus())
-    END AS misfit
-    FROM (SELECT cpus, count(*) AS days FROM os_days SEMI JOIN racks USING (node) GROUP BY cpus)
+    SELECT first(
+        CASE WHEN cpus <> expected_cpus THEN format('the OS usually shows {} CPUs, not {}', cpus, expected_cpus) END
+        ORDER BY days DESC, cpus DESC, expected_cpus
+    ) AS misfit
+    FROM (SELECT cpus, expected_cpus, count(*) AS days FROM os_counts SEMI JOIN racks USING (node) GROUP BY ALL)
 ),
 lacking AS (
     SELECT
@@ -29,8 +30,12 @@ lacking AS (
 scheduler AS (
     SELECT count(*) AS days, mode(cpus ORDER BY cpus) AS usual, max(nodes) AS nodes,
         -- Whole dies can make a multiple of a node's CPUs too, so the number of nodes must fit as well.
-        count(*) FILTER (cpus % node_cpus() <> 0 OR abs(cpus / node_cpus() - nodes) > $configured_slack * nodes) AS misfits
-    FROM configured_cpus, (SELECT count(*) AS nodes FROM racks)
+        count(*) FILTER (
+            cpus % usual_cpus() <> 0 AND NOT EXISTS (FROM unusual_nodes)
+                OR abs(cpus - nodes * usual_cpus() - surplus) > $configured_slack * nodes * usual_cpus()
+        ) AS misfits
+    FROM configured_cpus, (SELECT count(*) AS nodes FROM racks),
+        (SELECT coalesce(sum(expected_cpus - usual_cpus()), 0) AS surplus FROM unusual_nodes WHERE NOT isfinite(until))
     WHERE cpus IS NOT NULL
 )
 SELECT 3 AS detector, 'collector_faults' AS name,
@@ -55,7 +60,7 @@ SELECT 3 AS detector, 'collector_faults' AS name,
         WHEN 'undecidable' THEN 'Some cores fell silent on days for which the OS has no record.'
         ELSE 'The sensors and the OS agree on every lost core.'
     END AS sentence
-FROM short_days, departures, usual_os, lacking
+FROM shortages, departures, usual_os, lacking
 UNION ALL
 SELECT 3, 'other_sensors',
     CASE
@@ -75,14 +80,14 @@ SELECT 3, 'other_sensors',
         WHEN 'undecidable' THEN 'Some cores fell silent on days for which their socket has no power record.'
         ELSE 'Whenever a core was silent, its socket''s power sensor kept reporting.'
     END
-FROM short_days, lacking
+FROM shortages, lacking
 UNION ALL
 SELECT 3, 'configured_cpus',
     CASE WHEN days = 0 THEN 'not checked' WHEN misfits > 0 THEN 'flagged' ELSE 'pass' END AS verdict,
     coalesce(
         format(
             'usually {} CPUs, or {:g} nodes of {}, against {} nodes with sensors; {} of {} day(s) do not fit',
-            usual, usual / node_cpus(), node_cpus(), nodes, misfits, days
+            usual, usual / usual_cpus(), usual_cpus(), nodes, misfits, days
         ),
         'configured_cpus/ has no rows'
     ),

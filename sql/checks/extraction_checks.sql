@@ -19,19 +19,21 @@ SELECT 1 AS detector, 'partial_ingestion' AS name,
     CASE verdict
         WHEN 'pass' THEN 'No metric is missing from the count tables.'
         WHEN 'undecidable' THEN 'So few sockets use these positions that a missing metric looks like a lost core.'
-        ELSE 'Metrics are missing and would read as disabled cores, so extract these months again. ' || CASE
-            WHEN partial AND $on_incomplete = 'allow' THEN 'They were used all the same, as on_incomplete is ''allow''.'
-            ELSE 'The affected days are left out of every result.'
-        END
+        ELSE 'Metrics are missing and would read as disabled cores, so extract these months again. '
+            || 'The socket-days that lack them give no map and no transition.'
     END AS sentence
 FROM silences, skips
 UNION ALL
-SELECT 2, 'compact_renumbering', state,
+SELECT 2, 'compact_renumbering', if(state = 'open' AND renumbered > 0, 'partly closed', state),
     format(
         'of {} socket(s), {} show gaps between their cores on a clean day and {} show none ({:.1f} expected by chance)',
         sockets, gapped, gapless, gapless_by_chance
     ),
     CASE
+        WHEN state = 'open' AND renumbered > 0 THEN format(
+            'The collector appears to number the cores of {} socket(s) compactly, at least for a time; those days are left out.',
+            renumbered
+        )
         WHEN state = 'open' THEN 'The collector keeps the cores'' physical numbers, so silent sensors are disabled cores.'
         WHEN state = 'closed'
             THEN 'The collector numbers the cores compactly, so nothing can be said about which are disabled.'

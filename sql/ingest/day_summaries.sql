@@ -19,8 +19,8 @@ SELECT
     CASE WHEN greatest(-min, max) < 2 ** 38 THEN sum(TRY_CAST(reading * 2 ** 24 AS BIGINT)) / 2 ** 24 ELSE sum(reading) END
         / n AS mean,
     bit_count(bitstring_agg(
-        (micros % 86400000000) // (86400000000 // getvariable('samples_per_day')::BIGINT),
-        0, getvariable('samples_per_day')::BIGINT
+        (micros % 86400000000) // (86400000000 // slots_per_day()),
+        0, slots_per_day()
     )) AS slots
 FROM query_table(readings)
 GROUP BY metric_number, node, day_number, level;

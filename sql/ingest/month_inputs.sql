@@ -19,7 +19,7 @@ WITH file_states AS (
     GROUP BY year_month
 ),
 settings AS (
-    SELECT string_agg(name || '=' || coalesce(value, 'NULL'), '; ' ORDER BY name) AS parameters
+    SELECT string_agg(name || '=' || coalesce(if(name = 'samples_per_day', slots_per_day()::VARCHAR, value), 'NULL'), '; ' ORDER BY name) AS parameters
     FROM duckdb_variables()
     WHERE name IN (
         'sockets', 'cores', 'unobserved', 'node_type', 'samples_per_day',

@@ -1,12 +1,12 @@
 -- One row a socket and pair of its cores: the correlation of their residual temperatures.
 SET VARIABLE thermal_rows = (
-    SELECT greatest(3, least($thermal_min_rows, ceil($thermal_min_share * count(DISTINCT day) * $samples_per_day / $thermal_decimate)))
+    SELECT greatest(3, least($thermal_min_rows, ceil($thermal_min_share * count(DISTINCT day) * slots_per_day() / $thermal_decimate)))
     FROM month_daily
 );
 
 CREATE OR REPLACE TEMP TABLE month_thermal AS
 FROM residual_corr(
-    $data, cadence := to_microseconds(86400000000 // $samples_per_day::BIGINT), decimate := $thermal_decimate,
+    $data, cadence := to_microseconds(86400000000 // slots_per_day()), decimate := $thermal_decimate,
     min_rows := $thermal_rows, sockets := $sockets, cores := $cores, unobserved := $unobserved,
     on_incomplete := $on_incomplete, node_type := $node_type
 )

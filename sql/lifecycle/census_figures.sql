@@ -15,7 +15,7 @@ SELECT MAP {
     'surplus_days_equal_to_both_maps': count(*) FILTER (against_both_maps = 'equal'),
     'surplus_days_subset_of_both_maps': count(*) FILTER (against_both_maps = 'subset'),
     'surplus_days_outside_both_maps': count(*) FILTER (against_both_maps = 'outside'),
-    'surplus_days_all_full': count(*) FILTER (n_cores > $active AND all_full)
+    'surplus_days_all_full': count(*) FILTER (n_cores > expected_cores AND all_full)
 }
 FROM irregular_days
 UNION ALL

@@ -3,7 +3,8 @@ CREATE OR REPLACE TABLE guard_episodes AS
 WITH days AS (
     SELECT *, day - (row_number() OVER (PARTITION BY node, socket ORDER BY day))::INTEGER AS run
     FROM irregular_days
-    WHERE n_cores < $active AND len(silent_cores) % $slice_cores = 0 AND all_full AND cause <> 'sensor dropout'
+    WHERE n_cores < expected_cores AND len(silent_cores) % $slice_cores = 0 AND all_full
+        AND cause NOT IN ('sensor dropout', 'reconfiguration')
 ),
 runs AS (
     SELECT node, socket, min(day) AS first_day, max(day) AS last_day, united_cores(silent_cores) AS lost_cores

@@ -4,11 +4,11 @@ WITH days AS (
     FROM socket_days WHERE reason IN ('too few cores', 'too many cores')
 ),
 os AS (
-    SELECT node, day, min(cpus) AS os_cpus FROM os_days SEMI JOIN days USING (node, day) GROUP BY node, day
+    SELECT node, day, min(cpus) AS os_cpus, expected_cpus FROM os_counts SEMI JOIN days USING (node, day) GROUP BY ALL
 ),
 power AS (
-    SELECT node, socket, day, max(count) > $threshold * $samples_per_day AS power_reported
-    FROM power_days SEMI JOIN days USING (node, socket, day)
+    SELECT node, socket, day, bool_or(is_full(count, expected_n)) AS power_reported
+    FROM power_days JOIN days USING (node, socket, day)
     GROUP BY node, socket, day
 ),
 compared AS (
@@ -18,22 +18,22 @@ compared AS (
     ASOF LEFT JOIN stays AS new ON new.node = days.node AND new.socket = days.socket AND new.last_day > day
 )
 SELECT
-    node, socket, day, n_cores, n_full = n_cores AS all_full, pattern,
+    node, socket, day, n_cores, is_full(min_n, expected_n) AS all_full, pattern,
     CASE
         WHEN before IS NULL THEN 'no earlier map'
         WHEN NOT list_has_all(before, cores) THEN 'reconfiguration'
         WHEN os_cpus IS NULL THEN 'no OS record'
-        WHEN os_cpus >= node_cpus() THEN 'sensor dropout'
+        WHEN os_cpus >= expected_cpus THEN 'sensor dropout'
         ELSE 'deconfiguration'
     END AS cause,
-    cores_without(before, cores) AS silent_cores, array_to_string(silent_cores, ' ') AS silent_cores_text,
+    silent_among(before, pattern) AS silent_cores, array_to_string(silent_cores, ' ') AS silent_cores_text,
     CASE
         WHEN reason = 'too few cores' THEN NULL
         WHEN NOT list_has_all(both_maps, cores) THEN 'outside'
         WHEN list_has_all(cores, both_maps) THEN 'equal'
         ELSE 'subset'
     END AS against_both_maps,
-    os_cpus, power_reported
+    os_cpus, power_reported, expected_cores, expected_cpus
 FROM compared LEFT JOIN os USING (node, day) LEFT JOIN power USING (node, socket, day)
 ORDER BY node, socket, day;
 
@@ -52,3 +52,5 @@ COMMENT ON COLUMN irregular_days.against_both_maps IS
     'With too many cores, how they compare with the maps before and after together: equal, subset or outside.';
 COMMENT ON COLUMN irregular_days.os_cpus IS 'The fewest logical CPUs that the node''s OS showed that day.';
 COMMENT ON COLUMN irregular_days.power_reported IS 'Whether the socket''s power sensor was fully sampled. NULL without a record.';
+COMMENT ON COLUMN irregular_days.expected_cores IS 'The cores that the die should have.';
+COMMENT ON COLUMN irregular_days.expected_cpus IS 'The logical CPUs that the OS should have shown. NULL without an OS record.';

@@ -6,12 +6,12 @@ CREATE OR REPLACE TEMP MACRO loss_rate(name, events, years) AS with_limits(
 
 CREATE OR REPLACE TEMP TABLE loss_figures AS
 WITH os AS (
-    SELECT *, node IN (SELECT node FROM steady_sockets) AS is_compute FROM os_days
+    SELECT *, node IN (SELECT node FROM steady_sockets) AS is_compute FROM os_counts
 ),
 os_totals AS (
     SELECT count(DISTINCT node) AS nodes,
-        quotient(100 * sum(n) FILTER (cpus = node_cpus()), sum(n)) AS whole,
-        quotient(100 * sum(n) FILTER (is_compute AND cpus = node_cpus()), sum(n) FILTER (is_compute)) AS whole_compute,
+        quotient(100 * sum(n) FILTER (cpus = expected_cpus), sum(n)) AS whole,
+        quotient(100 * sum(n) FILTER (is_compute AND cpus = expected_cpus), sum(n) FILTER (is_compute)) AS whole_compute,
         in_years($sockets * count(DISTINCT (node, day)) FILTER (is_compute AND is_steady(day))) AS years
     FROM os
 ),
@@ -40,8 +40,9 @@ SELECT map_concat(
 FROM guards
 UNION ALL
 SELECT MAP {
-    'core_loss_episodes': count(*) FILTER (kind = 'core loss'),
+    'core_loss_episodes': count(*) FILTER (is_loss(kind)),
+    'core_loss_episodes_confirmed': count(*) FILTER (kind = 'core loss'),
     'fading_days': coalesce(sum(faded_days), 0),
-    'fading_days_in_core_losses': coalesce(sum(faded_days) FILTER (kind = 'core loss'), 0)
+    'fading_days_in_core_losses': coalesce(sum(faded_days) FILTER (is_loss(kind)), 0)
 }
 FROM episodes;

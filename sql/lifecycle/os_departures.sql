@@ -1,15 +1,16 @@
 -- One row a run of days on which a node's OS showed too few CPUs, with the cores that its BMC lost meanwhile.
 CREATE OR REPLACE TABLE os_departures AS
-WITH short_days AS (
-    SELECT node, day, min(cpus) AS cpus, day - (row_number() OVER (PARTITION BY node ORDER BY day))::INTEGER AS run
-    FROM os_days SEMI JOIN racks USING (node)
-    WHERE cpus < node_cpus() AND $channel = 'open'
+WITH low_days AS (
+    SELECT node, day, min(cpus) AS cpus, max(expected_cpus) AS expected_cpus,
+        day - (row_number() OVER (PARTITION BY node ORDER BY day))::INTEGER AS run
+    FROM os_counts SEMI JOIN racks USING (node)
+    WHERE cpus < expected_cpus AND $channel = 'open'
     GROUP BY node, day
 ),
 runs AS (
     SELECT node, min(day) AS first_day, max(day) AS last_day, min(cpus) AS os_cpus,
-        (node_cpus() - os_cpus) / $threads_per_core AS implied_cores
-    FROM short_days
+        max(expected_cpus - cpus) / $threads_per_core AS implied_cores, max(expected_cpus) AS expected_cpus
+    FROM low_days
     GROUP BY node, run
 ),
 baselines AS (
@@ -18,15 +19,23 @@ baselines AS (
     WHERE stays.first_day < runs.first_day
     GROUP BY node, socket, runs.first_day, runs.last_day
 ),
+-- A sensor that was silent the day before, while the OS had all its CPUs, accounts for nothing.
+dropouts AS (
+    SELECT node, socket, day + 1 AS first_day, silent_cores AS dropped FROM irregular_days WHERE cause = 'sensor dropout'
+),
 losses AS (
     SELECT node, socket, first_day,
         united_cores(CASE
-            WHEN days.cores <> baseline THEN cores_without(baseline, days.cores)
+            WHEN days.cores <> baseline THEN cores_without(silent_among(baseline, pattern), coalesce(dropped, []))
             -- A core that stops during the first day is not silent yet.
             WHEN day = first_day THEN fading_days.cores
         END) AS lost_cores
-    FROM baselines JOIN socket_days AS days USING (node, socket) LEFT JOIN fading_days USING (node, socket, day)
-    WHERE day BETWEEN first_day AND last_day AND list_has_all(baseline, days.cores) AND n_cores >= $loss_min_share * $active
+    FROM baselines
+    LEFT JOIN dropouts USING (node, socket, first_day)
+    JOIN socket_days AS days USING (node, socket)
+    LEFT JOIN fading_days USING (node, socket, day)
+    WHERE day BETWEEN first_day AND last_day AND reason IN ('too few cores', 'undersampled')
+        AND list_has_all(baseline, days.cores) AND n_cores >= $loss_min_share * expected_cores
     GROUP BY node, socket, first_day
 ),
 matches AS (
@@ -36,8 +45,8 @@ matches AS (
     GROUP BY node, first_day
     HAVING count(*) = 1
 )
-SELECT runs.*, socket IS NOT NULL AS matched, socket, lost_cores, array_to_string(lost_cores, ' ') AS lost_cores_text,
-    flagged AS rebooted
+SELECT runs.* EXCLUDE (expected_cpus), socket IS NOT NULL AS matched, socket, lost_cores,
+    array_to_string(lost_cores, ' ') AS lost_cores_text, flagged AS rebooted, expected_cpus
 FROM runs
 LEFT JOIN matches USING (node, first_day)
 LEFT JOIN boot_days ON boot_days.node = runs.node AND boot_days.day = first_day
@@ -54,3 +63,4 @@ COMMENT ON COLUMN os_departures.socket IS 'That socket.';
 COMMENT ON COLUMN os_departures.lost_cores IS 'The cores that it lost, ascending.';
 COMMENT ON COLUMN os_departures.lost_cores_text IS 'The same, separated by spaces, for tools without lists.';
 COMMENT ON COLUMN os_departures.rebooted IS 'Whether the boot time changed on the first day. NULL without a record.';
+COMMENT ON COLUMN os_departures.expected_cpus IS 'The logical CPUs of the node''s dies when they are whole.';

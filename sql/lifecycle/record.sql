@@ -8,10 +8,13 @@
 .read lifecycle/transitions.sql
 .read lifecycle/die_links.sql
 .read lifecycle/dies.sql
+.read lifecycle/node_cpus.sql
 .read lifecycle/irregular_days.sql
+.read lifecycle/short_days.sql
 .read lifecycle/fading_days.sql
 .read lifecycle/os_departures.sql
 .read lifecycle/guard_episodes.sql
 .read lifecycle/episodes.sql
+.read lifecycle/silences.sql
 .read lifecycle/incidents.sql
 .read lifecycle/watchlist.sql

@@ -1,27 +1,27 @@
--- One row a socket.
+-- One row per socket.
 CREATE OR REPLACE TABLE maps AS
 WITH recovered AS (
     FROM disable_map(
-        'extracted_presence', threshold := $threshold, cores := $cores, active := $active, slice_cores := $slice_cores,
+        'presence', threshold := $threshold, cores := $cores, active := $active, slice_cores := $slice_cores,
         samples_per_day := $samples_per_day, unobserved := $unobserved
     )
 )
 SELECT
     node, socket,
     CASE WHEN $channel = 'open' THEN COLUMNS(['disabled_slices', 'disabled_cores', 'pattern']) END AS "\0",
-    coalesce(clean_days, 0) AS clean_days,
-    CASE WHEN $channel = 'open' THEN coalesce(supporting_days, 0) ELSE 0 END AS supporting_days,
+    clean_days,
+    CASE WHEN $channel = 'open' THEN supporting_days ELSE 0 END AS supporting_days,
     CASE
-        WHEN status IS NULL THEN 'partial extraction: a metric is missing on each of its days'
-        WHEN recovered.pattern IS NULL OR $channel = 'open' THEN status
+        WHEN $channel = 'open' OR recovered.pattern IS NULL AND status_code <> 'renumbered' THEN status
         WHEN $channel = 'closed' THEN 'closed channel: the collector numbers the cores compactly'
         ELSE 'undecidable channel: no socket shows a gap, so the cores may be renumbered'
     END AS status,
-    unobserved_cores, rack
-FROM reporting_sockets JOIN racks USING (node) LEFT JOIN recovered USING (node, socket)
+    unobserved_cores, rack,
+    CASE WHEN $channel = 'open' OR recovered.pattern IS NULL THEN status_code ELSE 'renumbered' END AS status_code
+FROM recovered JOIN racks USING (node)
 ORDER BY node, socket;
 
-COMMENT ON TABLE maps IS 'One row a socket: the disable map that it showed on most clean days.';
+COMMENT ON TABLE maps IS 'One row per socket: the disable map that it showed on most clean days.';
 COMMENT ON COLUMN maps.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN maps.socket IS 'The socket within the node, from 0.';
 COMMENT ON COLUMN maps.disabled_slices IS 'The slices whose cores are all disabled, ascending. NULL without a map.';
@@ -32,3 +32,5 @@ COMMENT ON COLUMN maps.supporting_days IS 'The clean days that showed this map.'
 COMMENT ON COLUMN maps.status IS 'ok, a caveat, or the reason why there is no map.';
 COMMENT ON COLUMN maps.unobserved_cores IS 'Positions that the source never records, ascending.';
 COMMENT ON COLUMN maps.rack IS 'The node''s rack.';
+COMMENT ON COLUMN maps.status_code IS
+    'The status in one word: ok, incomplete, renumbered, missing_metric, unexpected_count, ambiguous or no_clean_day.';

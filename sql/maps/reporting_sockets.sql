@@ -1,14 +1,16 @@
--- One row a socket that ever reports, whether or not its days are trusted later.
+-- One row per socket that ever reports, whether or not its days are trusted later.
 CREATE OR REPLACE TEMP TABLE reporting_sockets AS
 WITH shown AS (
     SELECT DISTINCT node, socket, pattern, reason FROM socket_days
 ),
 judged AS (
     -- A collector that renumbers counts from 0 or from 1.
-    SELECT *, regexp_full_match(replace(pattern, '?', ''), '0?1+0*') AS gapless FROM shown
+    SELECT *, regexp_full_match(pattern, '0?[1?]+[0?]*') AND NOT regexp_full_match(pattern, '[1?]*\?1*\?[1?]*1\?*') AS gapless
+    FROM shown
 )
 SELECT node, socket,
-    bool_or(reason IS NULL AND gapless) AS ever_gapless,
+    bool_or(reason IS NOT DISTINCT FROM 'renumbered') AS ever_renumbered,
+    ever_renumbered OR bool_or(coalesce(reason, 'doubtful') = 'doubtful' AND gapless) AS ever_gapless,
     bool_or(reason IS NULL AND NOT gapless) AS ever_gapped,
     bool_or(reason IS DISTINCT FROM 'too few cores') AS ever_whole
 FROM judged

@@ -1,5 +1,5 @@
--- One row a day and socket number on which some position is silent on every node while sockets lack cores.
--- This is the gate for count tables. A small fleet leaves positions unused, so silence alone proves nothing.
+-- One row per day and socket number on which a metric seems to be missing: disable_map found it so, or a position
+-- is silent on every node while sockets lack cores. A small fleet leaves positions unused, so silence alone proves nothing.
 CREATE OR REPLACE TEMP TABLE silent_positions AS
 WITH reported AS (
     SELECT day, socket, count(*) AS sockets, count(*) FILTER (reason IS DISTINCT FROM 'too few cores') AS whole,
@@ -34,8 +34,15 @@ suspects AS (
     SELECT *, CASE WHEN list_has_any(silent, used) THEN short_sockets ELSE least(short_sockets, never_whole) END AS affected
     FROM silences
     WHERE len(silent) > 0
+),
+missed AS (
+    SELECT day, socket, list_sort(list_distinct(flatten(list(DISTINCT missing_cores)))) AS silent
+    FROM socket_days
+    WHERE reason = 'missing metric'
+    GROUP BY day, socket
 )
-SELECT day, socket, silent, affected, affected >= $partial_min_sockets AS partial,
-    partial AND $on_incomplete <> 'allow' AS withheld
-FROM suspects
+SELECT *, true AS partial FROM missed
+UNION ALL
+SELECT day, socket, silent, affected >= $partial_min_sockets
+FROM suspects ANTI JOIN missed USING (day, socket)
 WHERE affected > 0;

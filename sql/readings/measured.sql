@@ -8,8 +8,10 @@ gaps AS (
     FROM read_parquet($tables || '/readings.parquet') SEMI JOIN fullest USING (node, socket, core)
 ),
 cadence AS (
-    -- Collectors jitter, but nobody asks for 15.002 s.
-    SELECT quantile_disc(seconds, 0.5) AS usual, CASE WHEN usual >= 1 THEN round(usual) ELSE round(usual, 3) END AS seconds FROM gaps
+    -- Collectors jitter. Somebody may ask for 7.5 s, but nobody for 15.002 s.
+    SELECT quantile_disc(seconds, 0.5) AS usual,
+        CASE WHEN usual >= 15 THEN round(usual) WHEN usual >= 1 THEN round(2 * usual) / 2 ELSE round(usual, 3) END AS seconds
+    FROM gaps
 ),
 unrecorded AS (
     SELECT list(DISTINCT {'socket': socket, 'cores': unobserved} ORDER BY {'socket': socket, 'cores': unobserved}) AS by_socket FROM daily

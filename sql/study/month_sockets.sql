@@ -7,7 +7,9 @@ WITH months AS (
 core_sets AS (
     SELECT
         year_month, node, socket, pattern, count(*) AS days, min(day) AS first_day,
-        bool_and(clean OR reason NOT IN ('too many cores', 'too few cores')) AS right_size
+        max(expected_cores) AS expected_cores,
+        bool_and(clean OR reason IN ('undersampled', 'oversampled')) AS right_size,
+        bool_or(reason IS NOT DISTINCT FROM 'renumbered') AS renumbered
     FROM socket_days JOIN months ON date_trunc('month', day) = month
     GROUP BY ALL
 )
@@ -15,6 +17,7 @@ SELECT
     year_month, node, socket,
     _harvest_active_cores(first(pattern ORDER BY days DESC, first_day)) AS usual_cores,
     first(right_size ORDER BY days DESC, first_day) AS right_size,
-    len(list_distinct(flatten(list(_harvest_active_cores(pattern))))) AS cores_seen
+    len(list_distinct(flatten(list(_harvest_active_cores(pattern))))) AS cores_seen,
+    cores_seen > min(expected_cores) OR bool_or(renumbered) AS mixes_positions
 FROM core_sets
 GROUP BY year_month, node, socket;

@@ -18,6 +18,13 @@ pairing AS (
 core_counts AS (
     SELECT spanned, sum(days) AS days, max(len(unrecorded)) AS hidden FROM by_slice_size JOIN pairing ON size = slice_cores GROUP BY spanned
 ),
+-- Dropouts split a slice or two. Dies that are sold by the core split more.
+splitting AS (
+    SELECT sum(days) FILTER (
+        $slice_cores * len(list_distinct([core // $slice_cores FOR core IN reporting])) - len(reporting) >= 3
+    ) > sum(days) / 2 AS splits_slices
+    FROM seen_patterns
+),
 usual_count AS (FROM core_counts ORDER BY days DESC, spanned DESC LIMIT 1),
 active AS (
     -- Most dies may have an active core on an unrecorded position, and then show one too few.
@@ -25,10 +32,19 @@ active AS (
     WHERE core_counts.spanned <= usual_count.spanned + usual_count.hidden AND core_counts.days >= 0.02 * usual_count.days
 ),
 cadence AS (SELECT samples FROM seen_patterns GROUP BY samples ORDER BY sum(days) DESC, samples DESC LIMIT 1),
+-- A number suits a fleet only if nearly all of its days have it.
+variety AS (
+    SELECT
+        (SELECT sum(days) FILTER (spanned NOT BETWEEN active - hidden AND active) > 0.01 * sum(days) FROM core_counts, active)
+            AS cores_vary,
+        (SELECT sum(days) FILTER (abs(seen.samples / cadence.samples - 1) > 0.1) > 0.01 * sum(days) FROM seen_patterns AS seen, cadence)
+            AS samples_vary
+),
 extent AS (
     SELECT max(socket) + 1 AS sockets, max(reporting[-1]) + 1 AS positions, bool_and(reporting[-1] + 1 = len(reporting)) AS is_gapless
     FROM seen_patterns
 )
 SELECT sockets, (ceil(positions / slice_cores) * slice_cores)::INTEGER AS cores, active, slice_cores, is_gapless,
-    coalesce(getvariable('measured_samples_per_day'), samples)::INTEGER AS samples_per_day
-FROM extent, pairing, active, cadence;
+    coalesce(getvariable('measured_samples_per_day'), samples)::INTEGER AS samples_per_day,
+    splits_slices IS true AS splits_slices, cores_vary IS true AS cores_vary, samples_vary IS true AS samples_vary
+FROM extent, pairing, active, cadence, splitting, variety;

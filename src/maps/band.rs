@@ -9,7 +9,6 @@ pub struct Tally {
     pub day: i32,
     pub fewest_samples: u32,
     pub most_samples: u32,
-    pub full_cores: u16,
     pub complete: bool,
 }
 
@@ -18,7 +17,6 @@ impl Tally {
     pub(super) fn absorb(&mut self, other: Self) {
         self.fewest_samples = self.fewest_samples.min(other.fewest_samples);
         self.most_samples = self.most_samples.max(other.most_samples);
-        self.full_cores = self.full_cores.saturating_add(other.full_cores);
         self.complete &= other.complete;
     }
 }
@@ -68,8 +66,7 @@ impl Band {
             if self.days.is_empty() {
                 self.days.reserve_exact(1);
             }
-            let silent =
-                Tally { day, fewest_samples: u32::MAX, most_samples: 0, full_cores: 0, complete: true };
+            let silent = Tally { day, fewest_samples: u32::MAX, most_samples: 0, complete: true };
             self.days.insert(index, (0, silent));
         }
         index

@@ -36,6 +36,20 @@ impl CoreSet {
         self.0.iter().map(|word| word.count_ones() as u16).sum()
     }
 
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
+    pub fn is_within(self, other: Self) -> bool {
+        self.without(other).is_empty()
+    }
+
+    /// One past the highest position, or 0.
+    pub fn end(self) -> u16 {
+        let last = self.0.iter().rposition(|word| *word != 0);
+        last.map_or(0, |word| (word * 64 + 64) as u16 - self.0[word].leading_zeros() as u16)
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }

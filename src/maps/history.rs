@@ -17,8 +17,6 @@ pub struct Count {
     /// Days since 1970-01-01.
     pub day: i32,
     pub samples: u32,
-    /// Whether the samples exceed the clean-day threshold.
-    pub full: bool,
     /// Whether the month passed the completeness gate.
     pub complete: bool,
 }
@@ -27,6 +25,14 @@ pub struct Count {
 pub struct Day {
     pub reporting: CoreSet,
     pub tally: Tally,
+}
+
+impl Day {
+    fn joined(mut self, part: Self) -> Self {
+        self.reporting = self.reporting.union(part.reporting);
+        self.tally.absorb(part.tally);
+        self
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -42,13 +48,12 @@ pub struct History {
 
 impl History {
     #[inline]
-    pub fn add(&mut self, Count { core, day, samples, full, complete }: Count) {
+    pub fn add(&mut self, Count { core, day, samples, complete }: Count) {
         // A row that counts nothing is a silent core, just as no row is.
         if samples == 0 {
             return;
         }
-        let tally =
-            Tally { day, fewest_samples: samples, most_samples: samples, full_cores: full.into(), complete };
+        let tally = Tally { day, fewest_samples: samples, most_samples: samples, complete };
         self.add_to_band(usize::from(core / 64), 1 << (core % 64), tally);
     }
 
@@ -77,21 +82,18 @@ impl History {
         days.dedup_by(|part, day| {
             let is_same_day = part.tally.day == day.tally.day;
             if is_same_day {
-                day.reporting = day.reporting.union(part.reporting);
-                day.tally.absorb(part.tally);
+                *day = day.joined(*part);
             }
             is_same_day
         });
         Ok(days)
     }
 
-    /// Every core with a sample.
-    pub fn ever_reporting(&self) -> CoreSet {
-        self.parts_of_days().fold(CoreSet::default(), |cores, part| cores.union(part.reporting))
-    }
-
-    pub fn is_complete(&self) -> bool {
-        self.parts_of_days().all(|part| part.tally.complete)
+    /// The whole history as one day, on which every core with a sample has exactly one.
+    pub fn pooled(&self) -> Option<Day> {
+        let mut pooled = self.parts_of_days().reduce(Day::joined)?;
+        pooled.tally = Tally { day: 0, fewest_samples: 1, most_samples: 1, ..pooled.tally };
+        Some(pooled)
     }
 
     fn bands(&self) -> impl Iterator<Item = (usize, &Band)> {

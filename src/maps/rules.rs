@@ -1,13 +1,15 @@
-//! Chooses one map from a socket's days.
+//! Chooses one map from a socket's clean days, or says why there is none.
 
 use std::cmp::Reverse;
 use std::hash::Hash;
 
-use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{CoreSet, Day, Flaw, History, Shape};
+use super::cadence::Sampling;
+use super::findings::Finding;
+use super::stays::{Doubt, Stay};
+use super::{Code, CoreSet, Flaw, Fleet, Record, Verdict};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rule {
@@ -21,146 +23,183 @@ pub enum Rule {
     Any,
 }
 
-#[derive(Clone, Copy)]
-pub struct Map {
-    pub cores: u16,
-    pub disabled: CoreSet,
-    pub unobserved: CoreSet,
+/// Cores that a rule may choose.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Candidate {
+    cores: CoreSet,
+    /// If not, they may be a smaller die or a dropout, and there is no map if the rule chooses them.
+    is_clean: bool,
 }
 
-impl Map {
-    const ACTIVE: u8 = b'1';
-    const DISABLED: u8 = b'0';
-    const UNOBSERVED: u8 = b'?';
-
-    /// A character a position, from core 0 on.
-    pub fn pattern(&self) -> String {
-        let mut marks = vec![Self::ACTIVE; usize::from(self.cores)];
-        self.disabled.iter().for_each(|core| marks[usize::from(core)] = Self::DISABLED);
-        self.unobserved.iter().for_each(|core| marks[usize::from(core)] = Self::UNOBSERVED);
-        marks.into_iter().map(char::from).collect()
-    }
-
-    pub fn from_pattern(pattern: &str) -> Self {
-        let marks = || (0..=u8::MAX).zip(pattern.bytes());
-        let marked = |wanted| marks().filter(|(_, mark)| *mark == wanted).map(|(core, _)| core).collect();
-        Self {
-            cores: marks().count() as u16,
-            disabled: marked(Self::DISABLED),
-            unobserved: marked(Self::UNOBSERVED),
-        }
-    }
-
-    pub fn active(&self) -> CoreSet {
-        CoreSet::first(self.cores).without(self.disabled).without(self.unobserved)
-    }
-
-    /// The slices whose cores are all disabled.
-    pub fn disabled_slices(&self, slice_cores: u16) -> CoreSet {
-        let is_disabled = |slice: &u16| {
-            (slice * slice_cores..(slice + 1) * slice_cores).all(|core| self.disabled.contains(core as u8))
+impl Fleet<'_> {
+    pub fn map(&self, record: &Record) -> Verdict {
+        let mut verdict = if self.rule == Rule::Any {
+            self.map_of_any_sample(record)
+        } else {
+            self.map_of_clean_days(record)
         };
-        (0..self.cores / slice_cores).filter(is_disabled).map(|slice| slice as u8).collect()
+        if record.days.iter().any(|day| !day.tally.complete) {
+            let caveat = "incomplete month: a missing metric would read as a disabled core";
+            if verdict.code == Code::Ok {
+                (verdict.code, verdict.status) = (Code::Incomplete, caveat.to_owned());
+            } else {
+                verdict.status = format!("{}; {caveat}", verdict.status);
+            }
+        }
+        verdict
     }
-}
 
-/// A socket's map, or the reason why it has none.
-pub struct Verdict {
-    pub map: Option<Map>,
-    /// Unknown where the rule takes no account of days.
-    pub clean_days: Option<usize>,
-    pub supporting_days: Option<usize>,
-    pub status: String,
-}
-
-impl Verdict {
-    pub(super) const OK: &str = "ok";
-
-    pub(super) fn without_days(map: Option<Map>, status: impl Into<String>) -> Self {
-        Self { map, clean_days: None, supporting_days: None, status: status.into() }
+    fn map_of_any_sample(&self, record: &Record) -> Verdict {
+        let Some(stay) = record.stays.first() else { return Verdict::new(None, Code::NoSample, "no sample") };
+        let map = Some(self.shape.map(stay.cores, record.unobserved));
+        let Some(doubt) = stay.doubt else { return Verdict::new(map, Code::Ok, Verdict::OK) };
+        let (code, why) = self.explain(stay, doubt);
+        // The bare rule shows what it saw, unless the fleet shows that the numbers are no positions.
+        Verdict::new(map.filter(|_| doubt != Doubt::Renumbered), code, format!("doubtful: {why}"))
     }
-}
 
-pub fn map_of_history(history: &History, shape: &Shape, rule: Rule) -> Result<Verdict> {
-    let shape = &shape.for_history(history)?;
-    let mut verdict = match rule {
-        Rule::Any => from_any_sample(history.ever_reporting(), shape),
-        _ => from_clean_days(&history.days()?, shape, rule),
-    };
-    if !history.is_complete() {
-        let caveat = "incomplete month: a missing metric would read as a disabled core";
-        verdict.status = match verdict.status.as_str() {
-            Verdict::OK => caveat.to_owned(),
-            status => format!("{status}; {caveat}"),
+    fn map_of_clean_days(&self, record: &Record) -> Verdict {
+        let findings = self.findings(record);
+        let candidates: Vec<_> = (record.runs.iter().zip(&findings))
+            .map(|(run, finding)| {
+                let is_clean = !finding.may_be_another_die;
+                let days = record.days_of(run).iter();
+                let days = days.filter(|day| {
+                    if is_clean { finding.flaw(day).is_none() } else { day.sampling == Sampling::Full }
+                });
+                (Candidate { cores: run.cores, is_clean }, days.count())
+            })
+            .filter(|(_, days)| *days > 0)
+            .collect();
+        let days_of = |wanted: &dyn Fn(&Candidate) -> bool| {
+            candidates.iter().filter(|(candidate, _)| wanted(candidate)).map(|(_, days)| days).sum::<usize>()
         };
+        let clean_days = days_of(&|candidate| candidate.is_clean);
+        let first = candidates.first().map(|(candidate, _)| *candidate);
+        let chosen = match self.rule {
+            Rule::First => first,
+            Rule::Last => candidates.last().map(|(candidate, _)| *candidate),
+            Rule::Strict => first.filter(|first| candidates.iter().all(|(candidate, _)| candidate == first)),
+            Rule::Modal | Rule::Any => commonest(candidates.iter().copied()),
+        };
+        let verdict = match chosen {
+            _ if clean_days == 0 => self.why_none_is_clean(record, &findings),
+            None => Verdict::new(None, Code::SeveralMaps, "more than one map on clean days"),
+            Some(Candidate { cores, is_clean: true }) => {
+                Verdict::new(Some(self.shape.map(cores, record.unobserved)), Code::Ok, Verdict::OK)
+            }
+            Some(Candidate { cores, .. }) => {
+                let why = "may be a die of their own, or the larger one with silent sensors";
+                Verdict::new(
+                    None,
+                    Code::Ambiguous,
+                    format!("doubtful: the {} cores that report for a time {why}", cores.count()),
+                )
+            }
+        };
+        let supporting_days = days_of(&|candidate| candidate.is_clean && Some(*candidate) == chosen);
+        Verdict { clean_days: Some(clean_days), supporting_days: Some(supporting_days), ..verdict }
     }
-    Ok(verdict)
-}
 
-fn from_any_sample(reporting: CoreSet, shape: &Shape) -> Verdict {
-    let (map, count) = (shape.map(reporting), reporting.count());
-    if count == 0 {
-        Verdict::without_days(None, "no sample")
-    } else if (count..=count + map.unobserved.count()).contains(&shape.active) {
-        Verdict::without_days(Some(map), Verdict::OK)
-    } else {
-        Verdict::without_days(
-            Some(map),
-            format!("doubtful: {count} cores report, but active is {}", shape.active),
-        )
-    }
-}
-
-fn from_clean_days(days: &[Day], shape: &Shape, rule: Rule) -> Verdict {
-    let clean: Vec<_> =
-        days.iter().filter(|day| shape.flaw(day).is_none()).map(|day| day.reporting).collect();
-    let chosen = match rule {
-        Rule::First => clean.first().copied(),
-        Rule::Last => clean.last().copied(),
-        Rule::Strict => clean.first().copied().filter(|first| clean.iter().all(|cores| cores == first)),
-        Rule::Modal | Rule::Any => commonest(clean.iter().copied()),
-    };
-    let status = match chosen {
-        Some(_) => Verdict::OK.to_owned(),
-        None if clean.is_empty() => why_none_is_clean(days, shape),
-        None => "more than one map on clean days".to_owned(),
-    };
-    Verdict {
-        map: chosen.map(|cores| shape.map(cores)),
-        clean_days: Some(clean.len()),
-        supporting_days: Some(clean.iter().filter(|cores| Some(**cores) == chosen).count()),
-        status,
-    }
-}
-
-/// Describes the commonest flaw by the argument that would change it.
-fn why_none_is_clean(days: &[Day], shape: &Shape) -> String {
-    let Some(flaw) = commonest(days.iter().filter_map(|day| shape.flaw(day))) else {
-        return "no sample".to_owned();
-    };
-    let flawed = || days.iter().filter(|day| shape.flaw(day) == Some(flaw));
-    let expected = shape.samples_per_day;
-    match flaw {
-        Flaw::TooManyCores | Flaw::TooFewCores => {
-            let cores = commonest(flawed().map(|day| day.reporting.count())).unwrap_or_default();
-            format!("no clean day: {cores} cores report, but active is {}", shape.active)
+    /// Names the doubt of the longest doubted stay, or else the commonest flaw.
+    fn why_none_is_clean(&self, record: &Record, findings: &[Finding]) -> Verdict {
+        let days = || {
+            let runs = record.runs.iter().zip(findings);
+            runs.flat_map(|(run, finding)| record.days_of(run).iter().map(move |day| (day, finding)))
+        };
+        let doubted = record.stays.iter().filter_map(|stay| Some((stay, stay.doubt?)));
+        if let Some((stay, doubt)) = doubted.max_by_key(|(stay, _)| stay.full_days) {
+            let (code, why) = self.explain(stay, doubt);
+            let never_fits =
+                days().all(|(_, finding)| !self.shape.active.contains(&finding.map.active().count()));
+            let is_ruled_out = doubt == Doubt::UnexpectedCount && !self.shape.active.is_empty() && never_fits;
+            return Verdict::new(
+                None,
+                code,
+                format!("{}: {why}", if is_ruled_out { "no clean day" } else { "doubtful" }),
+            );
         }
-        Flaw::Oversampled => {
-            let samples = flawed().map(|day| day.tally.most_samples).max().unwrap_or_default();
-            format!("no clean day: up to {samples} samples a day, but samples_per_day is {expected}")
+        let Some(flaw) = commonest(days().filter_map(|(day, finding)| Some((finding.flaw(day)?, 1)))) else {
+            return Verdict::new(None, Code::NoSample, "no sample");
+        };
+        let flawed = || days().filter(|(day, finding)| finding.flaw(day) == Some(flaw));
+        let expected = flawed().map(|(day, _)| day.expected).max().unwrap_or_default();
+        let cadence = match self.shape.samples_per_day {
+            Some(given) => format!("samples_per_day is {given}"),
+            None => format!("a full day has {expected}"),
+        };
+        let why = match flaw {
+            Flaw::Oversampled => {
+                let samples = flawed().map(|(day, _)| day.tally.most_samples).max().unwrap_or_default();
+                format!("up to {samples} samples a day, but {cadence}")
+            }
+            Flaw::Undersampled => {
+                let samples = flawed().map(|(day, _)| day.tally.fewest_samples).max().unwrap_or_default();
+                format!("at best {samples} samples a day, and {cadence}")
+            }
+            _ => {
+                let counts =
+                    flawed().map(|(_, finding)| ((finding.map.active().count(), finding.expected_cores), 1));
+                let (cores, expected) = commonest(counts).unwrap_or_default();
+                self.misfit(cores, expected)
+            }
+        };
+        Verdict::new(None, Code::NoCleanDay, format!("no clean day: {why}"))
+    }
+
+    fn explain(&self, stay: &Stay, doubt: Doubt) -> (Code, String) {
+        let count = stay.cores.count();
+        let listed = |cores: CoreSet| format!("{:?}", cores.iter().collect::<Vec<_>>());
+        let given = !self.shape.active.is_empty();
+        match doubt {
+            Doubt::UnexpectedCount | Doubt::NothingSilent if given => (Code::UnexpectedCount, self.misfit(count, stay.expected_cores)),
+            Doubt::UnexpectedCount => (
+                Code::UnexpectedCount,
+                format!("{}; if the die has {count}, list that in active", self.misfit(count, stay.expected_cores)),
+            ),
+            Doubt::NothingSilent => (
+                Code::UnexpectedCount,
+                "every position reports, as when disabled cores give filler values; if none is disabled, set active".to_owned(),
+            ),
+            Doubt::BrokenSlice => (
+                Code::UnexpectedCount,
+                format!("{count} cores report, and part of a slice is silent; if dies are sold so, set slice_cores to 1"),
+            ),
+            Doubt::MissingMetric(cores) => (
+                Code::MissingMetric,
+                format!("positions {} are silent on other nodes too, so the collector may be missing them", listed(cores)),
+            ),
+            Doubt::UnusedPositions(end) => (
+                Code::MissingMetric,
+                format!("no socket reports from position {end} on; if a die has only {end} positions, set cores"),
+            ),
+            Doubt::Contradicted(cores) => {
+                (Code::Ambiguous, format!("cores {} are silent, but this socket reports them on other days", listed(cores)))
+            }
+            Doubt::OneDay => (Code::Ambiguous, format!("only one day shows all {count} cores, and it may mix two dies")),
+            Doubt::Renumbered => {
+                (Code::Renumbered, "the cores' numbers have no gap, and the collector appears to renumber them".to_owned())
+            }
+            Doubt::NoGapInFleet => {
+                (Code::Renumbered, "no die shows a gap between its cores, so they may be renumbered".to_owned())
+            }
         }
-        Flaw::Undersampled => {
-            let samples = flawed().map(|day| day.tally.fewest_samples).max().unwrap_or_default();
-            format!("no clean day: at best {samples} samples a day, and samples_per_day is {expected}")
+    }
+
+    fn misfit(&self, cores: u16, expected: u16) -> String {
+        if self.shape.active.is_empty() {
+            format!("{cores} cores report, but {expected} are expected")
+        } else {
+            format!("{cores} cores report, but active is {}", self.shape.active_in_words())
         }
     }
 }
 
-/// On a tie, the one that comes first.
-fn commonest<T: Eq + Hash>(values: impl Iterator<Item = T>) -> Option<T> {
+/// The value with the most weight. On a tie, the one that comes first.
+fn commonest<T: Eq + Hash>(values: impl Iterator<Item = (T, usize)>) -> Option<T> {
     let mut tally = FxHashMap::default();
-    for (position, value) in values.enumerate() {
-        tally.entry(value).or_insert((0, Reverse(position))).0 += 1;
+    for (position, (value, weight)) in values.enumerate() {
+        tally.entry(value).or_insert((0, Reverse(position))).0 += weight;
     }
     tally.into_iter().max_by_key(|(_, rank)| *rank).map(|(value, _)| value)
 }

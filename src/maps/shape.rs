@@ -1,69 +1,42 @@
-//! What a fleet's dies and days look like, and so which days are clean.
+//! What the user says about a fleet's dies and days.
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::{CoreSet, Day, History, Map};
+use super::{CoreSet, Map};
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Shape {
     pub cores: u16,
-    pub active: u16,
+    /// The numbers of cores that a die may have, ascending. If empty, they are measured.
+    pub active: Vec<u16>,
     pub slice_cores: u16,
-    pub samples_per_day: u32,
+    /// If `None`, it is measured.
+    pub samples_per_day: Option<u32>,
+    /// The share of a day's samples that a core must exceed to be fully sampled.
+    pub threshold: f64,
     /// Positions that the source never records.
     pub unobserved: CoreSet,
 }
 
-/// Why a day is not clean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Flaw {
-    TooManyCores,
-    TooFewCores,
-    Oversampled,
-    Undersampled,
-}
-
-impl Flaw {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::TooManyCores => "too many cores",
-            Self::TooFewCores => "too few cores",
-            Self::Oversampled => "oversampled",
-            Self::Undersampled => "undersampled",
-        }
-    }
-}
-
 impl Shape {
-    /// The shape as one socket's source records it, if that has no core past the die's last.
-    pub fn for_history(&self, history: &History) -> Result<Self> {
-        self.check_positions(history.ever_reporting())?;
-        let unobserved = self.unobserved.union(history.unobserved).intersection(CoreSet::first(self.cores));
-        Ok(Self { unobserved, ..*self })
-    }
-
-    /// `None` for a clean day.
-    pub fn flaw(&self, day: &Day) -> Option<Flaw> {
-        let reporting = day.reporting.count();
-        if reporting > self.active {
-            Some(Flaw::TooManyCores)
-        } else if reporting + self.unobserved.without(day.reporting).count() < self.active {
-            Some(Flaw::TooFewCores)
-        } else if day.tally.most_samples > self.samples_per_day {
-            Some(Flaw::Oversampled)
-        } else if day.tally.full_cores < reporting {
-            Some(Flaw::Undersampled)
-        } else {
-            None
-        }
-    }
-
     /// The map in which exactly these cores report.
-    pub fn map(&self, reporting: CoreSet) -> Map {
-        let unobserved = self.unobserved.without(reporting);
+    pub(super) fn map(&self, reporting: CoreSet, unobserved: CoreSet) -> Map {
+        let unobserved = unobserved.without(reporting);
         let disabled = CoreSet::first(self.cores).without(reporting).without(unobserved);
         Map { cores: self.cores, disabled, unobserved }
+    }
+
+    /// These cores and the others of their slices.
+    pub(super) fn whole_slices(&self, cores: CoreSet) -> CoreSet {
+        let width = self.slice_cores;
+        let slice = |core: u8| (0..width).map(move |place| (u16::from(core) / width * width + place) as u8);
+        cores.iter().flat_map(slice).collect()
+    }
+
+    /// As in "active is 16 or 18".
+    pub(super) fn active_in_words(&self) -> String {
+        self.active.iter().map(u16::to_string).collect::<Vec<_>>().join(" or ")
     }
 
     pub(super) fn check_positions(&self, cores: CoreSet) -> Result<()> {

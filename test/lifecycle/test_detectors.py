@@ -68,10 +68,10 @@ def test_a_metric_that_stops_is_flagged_and_loses_no_core(tmp_path):
     [(evidence,)] = rows(results, "SELECT evidence FROM checks WHERE detector = 1")
     assert evidence == "4 day(s) in 2021-01; on 2021-01-09, socket 1 has no sample at positions [7]"
     assert rows(results, "FROM incidents") == []
-    assert rows(results, "SELECT DISTINCT socket, clean_days FROM maps ORDER BY ALL") == [(0, 12), (1, 8)]
-    allowed = run(fleet, tmp_path, on_incomplete="allow")
-    assert verdicts(allowed)["partial_ingestion"] == "flagged"
-    assert rows(allowed, "SELECT max(clean_days) FROM maps WHERE socket = 1") == [(12,)]
+    query = (
+        "SELECT DISTINCT socket = 1 AND pattern[8] = '1' AS has_the_core, clean_days FROM maps ORDER BY ALL"
+    )
+    assert rows(results, query) == [(False, 12), (True, 8)]
 
 
 def test_a_month_that_ingestion_skipped_is_flagged(tmp_path):
@@ -132,8 +132,9 @@ def test_renumbering_that_starts_midway_is_no_mass_replacement(tmp_path):
     fleet.renumber()
     fleet.counts[:4] = physical
     results = run(fleet, tmp_path)
-    assert verdicts(results)["compact_renumbering"] == "closed"
-    assert_no_findings(results)
+    assert verdicts(results)["compact_renumbering"] == "partly closed"
+    assert rows(results, "SELECT disabled_slices, clean_days FROM maps") == [(die, 4) for die in fleet.maps]
+    assert rows(results, "FROM incidents") == []
 
 
 def test_a_source_with_no_spare_position_is_closed(tmp_path):

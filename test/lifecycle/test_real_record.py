@@ -2,7 +2,8 @@
 
 import pytest
 
-from lifecycle.runs import figures, rows, verdicts
+from lifecycle.runs import RECORD, figures, rows, verdicts
+from pipeline import run_scripts
 
 # A figure must round to the published digits. With a second number, it is a limit from random draws,
 # and may be that far off.
@@ -21,7 +22,7 @@ os_departures_per_10000_socket_years 26
 os_departures_per_10000_socket_years_low 12; os_departures_per_10000_socket_years_high 49
 guard_socket_years 3991; guard_episodes_per_10000_socket_years 5.0
 guard_episodes_per_10000_socket_years_low 0.6; guard_episodes_per_10000_socket_years_high 18.1
-core_loss_episodes 11; fading_days 12; fading_days_in_core_losses 11
+core_loss_episodes 11; core_loss_episodes_confirmed 9; fading_days 12; fading_days_in_core_losses 11
 transitions 235; transitions_steady 136; transitions_steady_relabel 40; events_steady 105
 events_steady_relabel 20; events_steady_node_swap 11; events_steady_cpu_swap 68
 events_steady_cpu_swap_unwitnessed 6; events_steady_half_mirror 4; events_steady_relabel_percent 19
@@ -144,11 +145,29 @@ def test_sensor_dropouts(real_results):
     ]
 
 
-def test_repeat_offenders(real_results):
-    assert lines(real_results, "SELECT reason, node, socket, cores, episodes FROM watchlist") == [
-        "repeat offender 166 1 [21] 2",
-        "repeat offender 347 1 [8, 9] 2",
+def test_both_repeat_offenders_were_replaced_and_left_the_watchlist(real_results):
+    query = """SELECT node, socket, cores, arg_max(outcome, first_day) FROM incidents
+        WHERE kind LIKE '%core loss'
+        GROUP BY node, socket, cores, die_before HAVING count(*) > 1 ORDER BY ALL"""
+    assert lines(real_results, query) == ["166 1 [21] replaced", "347 1 [8, 9] replaced"]
+    assert rows(real_results, "FROM watchlist") == []
+
+
+def test_without_the_os_a_loss_is_suspected_and_watched_until_it_ends(con, shared, tmp_path):
+    """Node 296's silent sensor cannot be told from node 145's lost core while each lasts."""
+    (tmp_path / "daily").mkdir()
+    con.execute(
+        f"""COPY (FROM read_parquet(?) WHERE node = 296 AND day < '2021-01-10'
+            OR node = 145 AND day BETWEEN '2022-07-01' AND '2022-08-11 12:00')
+        TO '{tmp_path}/daily/two.parquet'""",
+        [str(shared / "m100/daily/*.parquet")],
+    )
+    results = run_scripts(tmp_path, RECORD, tables=tmp_path)
+    assert lines(results, "SELECT reason, node, socket, cores, confirmed FROM watchlist") == [
+        "suspected loss 145 1 [6] False",
+        "suspected loss 296 1 [23] False",
     ]
+    assert rows(results, "FROM incidents WHERE kind = 'core loss'") == []
 
 
 @pytest.mark.parametrize(

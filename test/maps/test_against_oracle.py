@@ -12,14 +12,15 @@ START = datetime.date(2021, 12, 30)
 
 
 def random_counts(rng, cores, active):
+    """Dies with a gap, for some days each. Between its first two days and its last, a die may lack a core."""
     rows = []
     for node in range(30):
-        dies = [rng.sample(range(cores), active) for _ in range(rng.choice([1, 2, 3]))]
-        for day in range(rng.randrange(1, 12)):
-            reporting = set(rng.choice(dies))
-            if rng.random() < 0.3:
-                reporting ^= {rng.randrange(cores)}
-            odd = rng.choice([20, 20, 19, 18, 21, 1])
+        dies = [[cores - 1, *rng.sample(range(cores - 2), active - 1)] for _ in range(rng.choice([1, 2, 3]))]
+        days = []
+        for die in rng.choices(dies, k=rng.randrange(1, 5)):
+            days += [die, die, *([die[rng.random() < 0.5 :], die] * rng.randrange(3))]
+        for day, reporting in enumerate(days):
+            odd = rng.choice([20, 20, 19, 18, 21, 11])
             for index, core in enumerate(reporting):
                 rows.append((node, 0, core, START + datetime.timedelta(day), SAMPLES if index else odd))
     rng.shuffle(rows)
@@ -71,7 +72,7 @@ def test_maps_follow_the_definitions(con, rule, cores, active, slice_cores):
 def test_threads_merge_a_socket_that_they_share(con):
     con.execute("""
         CREATE TABLE counts AS
-        SELECT node, 0 AS socket, core + 2 * (day % 3 = 0)::INTEGER AS core,
+        SELECT node, 0 AS socket, core + 4 + 2 * (day % 3 = 0)::INTEGER AS core,
             DATE '2020-01-01' + day::INTEGER AS day, 4320 AS n
         FROM range(50) AS nodes(node), range(16) AS cores(core), range(600) AS days(day)
         ORDER BY hash(node, core, day)""")
@@ -80,4 +81,4 @@ def test_threads_merge_a_socket_that_they_share(con):
         found = con.execute(
             "SELECT DISTINCT disabled_slices, clean_days, supporting_days FROM disable_map('counts')"
         )
-        assert found.fetchall() == [([8, 9, 10, 11], 600, 400)]
+        assert found.fetchall() == [([0, 1, 10, 11], 600, 400)]

@@ -16,6 +16,8 @@ def test_modal_maps_are_the_studys(con, shared):
     assert totals.fetchall() == [(1962, 443, 1_517_473)]
     mapless = con.sql("SELECT node, status LIKE 'no clean day: %' FROM maps WHERE disabled_slices IS NULL")
     assert mapless.fetchall() == [(node, True) for node in (981, 981, 982, 982, 983, 983)]
+    gapless = con.sql("SELECT node FROM maps WHERE disabled_slices = [8, 9, 10, 11]").fetchall()
+    assert gapless.count((749,)) == 2
 
 
 def test_the_bare_rule_needs_one_month_and_no_days(con, shared):

@@ -6,7 +6,7 @@ from progress import moves_the_bar
 
 COUNTS = """
     SELECT node, 0 AS socket, core, DATE '2022-01-01' + day::INTEGER AS day, 4320 AS n
-    FROM range(2000) AS nodes(node), range(16) AS cores(core), range(200) AS days(day)"""
+    FROM range(2000) AS nodes(node), range(2, 18) AS cores(core), range(200) AS days(day)"""
 READINGS = """
     SELECT node, 0 AS socket, core, to_timestamp(1660000000 + 20 * slot) AS timestamp,
         hash(slot, core) % 9 AS value

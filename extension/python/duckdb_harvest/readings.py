@@ -84,7 +84,6 @@ def _store_readings(shell: Shell, sources: list[str], tables: Path) -> Shell:
     samples, unobserved = literal(measured["samples_per_day"]), literal(measured["unobserved"])
     shell = _with_defaults(
         shell,
-        f"SET VARIABLE samples_per_day = {samples}",
         f"SET VARIABLE measured_samples_per_day = {samples}",
         f"SET VARIABLE unobserved = {unobserved}::INTEGER[]",
     )

@@ -122,7 +122,7 @@ def _override(name: str, text: str) -> str:
     try:
         value = literal(json.loads(text))
     except ValueError:
-        value = f"cast_to_type({literal(text)}, getvariable('{name}'))"
+        value = "'auto'" if text == "auto" else f"cast_to_type({literal(text)}, getvariable('{name}'))"
     known = f"'{name}' IN (SELECT name FROM duckdb_variables())"
     return f"SET VARIABLE {name} = CASE WHEN {known} THEN {value} ELSE error({literal(unknown)}) END;"
 

@@ -10,19 +10,19 @@ WITH stays AS (
     FROM dies
     WINDOW so_far AS (PARTITION BY die_id ORDER BY valid_from)
 ),
-os_counts AS (
-    SELECT node, day, max_by(cpus, (n, cpus)) AS os_cpus FROM os_days SEMI JOIN watched_nodes USING (node) GROUP BY ALL
+usual_counts AS (
+    SELECT node, day, max_by(cpus, (n, cpus)) AS os_cpus, expected_cpus FROM os_counts SEMI JOIN watched_nodes USING (node) GROUP BY ALL
 )
 SELECT
     node, socket, day, die_id, valid_from AS stay_start, os_cpus,
     list_sort(list_concat(
-        if(os_cpus = $sockets * $active * $threads_per_core, die_cores, days.cores),
-        if(len(die_cores) < $active, unseen_cores, [])
+        if(os_cpus = expected_cpus, die_cores, days.cores),
+        if(len(die_cores) < expected_cores, unseen_cores, [])
     ))::INTEGER[] AS cores,
     CASE
         WHEN ambiguous THEN 'another die with this map moved at the same time'
         WHEN relabelled THEN 'the sockets traded maps: if only the BMC''s tags did, the die is in the other socket'
-        WHEN len(die_cores) < $active AND len(die_cores) + len(unseen_cores) <> $active
+        WHEN len(die_cores) < expected_cores AND len(die_cores) + len(unseen_cores) <> expected_cores
             THEN 'unobserved positions leave the numbering in doubt'
         WHEN os_cpus IS NULL AND len(days.cores) < len(die_cores)
             THEN 'a silent core is taken as lost, with no OS count to confirm it'
@@ -30,5 +30,5 @@ SELECT
 FROM socket_days AS days
 SEMI JOIN watched_nodes USING (node)
 JOIN stays USING (node, socket)
-LEFT JOIN os_counts USING (node, day)
+LEFT JOIN usual_counts USING (node, day)
 WHERE day BETWEEN valid_from AND valid_to AND list_has_all(die_cores, days.cores) AND min_n > $threshold * max_n;

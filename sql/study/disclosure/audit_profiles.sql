@@ -10,7 +10,7 @@ lengths AS (
 ),
 samples AS (
     SELECT node, socket, core, day, n
-    FROM trusted_presence
+    FROM presence
     WHERE day BETWEEN getvariable('audit_period').first_day AND getvariable('audit_period').last_day AND n > 0
 ),
 core_totals AS (

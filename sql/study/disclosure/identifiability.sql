@@ -30,7 +30,7 @@ node_keys AS (
 ),
 -- A fixed random renumbering gives each audited socket any of the C(cores, active) core sets.
 renumbered AS (
-    SELECT (1 - 1 / exp(ln_choose($cores, $active))) ^ (nullif(count(*), 0) - 1) AS unique_share_after_renumbering
+    SELECT (1 - 1 / exp(ln_choose($cores, $usual_cores))) ^ (nullif(count(*), 0) - 1) AS unique_share_after_renumbering
     FROM audited_sockets
 )
 FROM entropies,

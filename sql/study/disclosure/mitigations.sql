@@ -14,7 +14,7 @@ WITH settings AS (
 chances AS (
     SELECT
         mitigation, setting, window_days, reader, windows,
-        window_days * $samples_per_day AS slots,
+        window_days * $usual_samples AS slots,
         least(window_days * setting, slots) AS kept,
         list_product(CASE mitigation
             WHEN 'delete runs' THEN list_transform(totals, lambda n:

@@ -2,17 +2,18 @@
 
 -- A day's level is the number of thresholds that it passes, so one pass over the days serves them all.
 SET VARIABLE swept_thresholds = list_sort(list_distinct(list_append($sweep_thresholds, $threshold)));
-SET VARIABLE swept_counts = list_transform(
-    $swept_thresholds, lambda share: floor(share::DECIMAL(12, 10) * $samples_per_day)::BIGINT
-);
 
 CREATE OR REPLACE TABLE map_rules AS
-WITH levels AS (
+WITH cadences AS (
+    SELECT expected_n, [_harvest_cutoff(share::DOUBLE, expected_n) FOR share IN $swept_thresholds] AS cutoffs
+    FROM (SELECT DISTINCT expected_n FROM socket_days)
+),
+levels AS (
     SELECT
-        node, socket, pattern, len(list_filter($swept_counts, lambda least: min_n > least)) AS level,
+        node, socket, pattern, len(list_filter(cutoffs, lambda least: min_n > least)) AS level,
         count(*) AS days, min(day) AS first_day, max(day) AS last_day
-    FROM socket_days
-    WHERE (clean OR reason = 'undersampled') AND EXISTS (FROM mapped_sockets)
+    FROM socket_days JOIN cadences USING (expected_n)
+    WHERE (clean OR reason = 'undersampled' AND max_n > 2) AND EXISTS (FROM mapped_sockets)
     GROUP BY ALL
 ),
 candidates AS (

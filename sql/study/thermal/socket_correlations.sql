@@ -1,7 +1,7 @@
 -- One row a month, socket and pair of cores with a correlation. A node is left out of a month in which
--- one of its sockets showed the cores of two dies. Renumbered cores have no positions to pool by.
+-- one of its sockets showed the cores of two dies, or renumbered cores, which have no positions to pool by.
 CREATE OR REPLACE TEMP VIEW two_die_months AS
-SELECT year_month, node FROM month_sockets WHERE cores_seen > getvariable('active');
+SELECT year_month, node FROM month_sockets WHERE mixes_positions;
 
 CREATE OR REPLACE TEMP VIEW socket_correlations AS
 SELECT year_month, rack, node, socket, core_a, core_b, r

@@ -11,7 +11,7 @@ SET VARIABLE grid_query = (
             SELECT year_month, as_node(node), {0}, core_a, r
             FROM residual_corr(
                 getvariable('thermal_grid_path'), grid := to_seconds({0}),
-                cadence := to_seconds(86400 / getvariable('samples_per_day')),
+                cadence := to_seconds(86400 / slots_per_day()),
                 sockets := getvariable('sockets'), cores := getvariable('cores'),
                 node_type := getvariable('node_type'), on_incomplete := getvariable('on_incomplete')
             )

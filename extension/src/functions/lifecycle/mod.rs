@@ -18,7 +18,7 @@ pub fn register(registry: &Registry) -> Result<()> {
         "harvest_transitions",
         "One row for each change of a socket's map between successive clean days, from a table of counts \
          (node, socket, core, day, n). Its class is what the change is consistent with: RELABEL, NODE-SWAP, \
-         CPU-SWAP or CPU-SWAP?.",
+         CPU-SWAP or CPU-SWAP?. It is an error if no day is clean.",
         "WITH presence AS (FROM harvest_presence('exadata/')) FROM harvest_transitions('presence')",
     );
     registry.table_macro(&with_shape(signature.required(&["source"])), include_str!("transitions.sql"))

@@ -1,21 +1,24 @@
 //! `disable_map(source, ...)`: one map a socket.
 
-use anyhow::Result;
-use harvest_kernels::maps::{Sensor, Shape, Verdict, map_of_history, map_of_listing};
+use anyhow::{Context as _, Result};
+use harvest_kernels::maps::{Sensor, Verdict, map_of_listing};
 
 use super::options::{Options, with_shape};
-use super::{histories, to_list};
+use super::{slice_width, to_list};
 use crate::ffi::{Blob, Context, Literal, Registry, Signature, sql_struct};
+use crate::functions::support::blobs::unpack;
 
 pub fn register(registry: &Registry) -> Result<()> {
-    let internal = |name, input| Signature::internal(name, "").required(&["options", "socket", input]);
-    registry.scalar(&internal("_harvest_map_of_history", "history"), of_history)?;
-    registry.scalar(&internal("_harvest_map_of_listing", "sensors"), of_listing)?;
+    let internal = |name, parameters| Signature::internal(name, "").required(parameters);
+    registry.scalar(&internal("_harvest_map_of_verdict", &["verdict", "slice_cores"]), of_verdict)?;
+    registry.scalar(&internal("_harvest_map_of_listing", &["options", "socket", "sensors"]), of_listing)?;
     let signature = Signature::public(
         "disable_map",
-        "One row a socket: its disabled cores and slices, from daily counts (node, socket, core, day, n) or from \
+        "One row per socket: its disabled cores and slices, from daily counts (node, socket, core, day, n) or from \
          the rows of harvest_sensors. rule is 'modal', 'first', 'last' or 'strict', which use clean days, or \
-         'any', for which one sample makes a core present. A socket without a map has the reason in status.",
+         'any', for which one sample makes a core present. active is a number, a list or 'auto', and \
+         samples_per_day a number or 'auto'. A socket whose map the record does not settle has the reason in \
+         status, and a short form of it in status_code.",
         "WITH presence AS (FROM harvest_presence('exadata/')) FROM disable_map('presence')",
     );
     let signature = with_shape(signature.required(&["source"]).optional("rule", Literal::Text("modal")));
@@ -31,6 +34,7 @@ sql_struct! {
         supporting_days: Option<i64>,
         status: String,
         unobserved_cores: Option<Vec<i32>>,
+        status_code: String,
     }
 }
 
@@ -43,23 +47,22 @@ sql_struct! {
 }
 
 impl MapRow {
-    fn new(Verdict { map, clean_days, supporting_days, status }: Verdict, shape: &Shape) -> Self {
+    fn new(Verdict { map, clean_days, supporting_days, status, code }: Verdict, slice_cores: u16) -> Self {
         Self {
-            disabled_slices: map.map(|map| to_list(map.disabled_slices(shape.slice_cores))),
+            disabled_slices: map.map(|map| to_list(map.disabled_slices(slice_cores))),
             disabled_cores: map.map(|map| to_list(map.disabled)),
             pattern: map.map(|map| map.pattern()),
             clean_days: clean_days.map(|days| days as i64),
             supporting_days: supporting_days.map(|days| days as i64),
             status,
             unobserved_cores: map.map(|map| to_list(map.unobserved)),
+            status_code: code.name().to_owned(),
         }
     }
 }
 
-fn of_history(_: &Context, (options, socket, history): (Blob, String, Blob)) -> Result<MapRow> {
-    Options::for_socket(&options, &socket, |Options { shape, rule, .. }| {
-        Ok(MapRow::new(map_of_history(&histories::unpack(&history)?, shape, *rule)?, shape))
-    })
+fn of_verdict(_: &Context, (verdict, slice_cores): (Blob, i32)) -> Result<MapRow> {
+    Ok(MapRow::new(unpack(&verdict)?, slice_width(slice_cores)?))
 }
 
 fn of_listing(_: &Context, (options, socket, rows): (Blob, String, Vec<SensorRow>)) -> Result<MapRow> {
@@ -67,7 +70,7 @@ fn of_listing(_: &Context, (options, socket, rows): (Blob, String, Vec<SensorRow
         .into_iter()
         .map(|SensorRow { core, state, numbering }| Sensor { core, state, numbering })
         .collect();
-    Options::for_socket(&options, &socket, |Options { shape, .. }| {
-        Ok(MapRow::new(map_of_listing(&sensors, shape)?, shape))
-    })
+    let Options { function, shape, .. } = unpack(&options)?;
+    let verdict = map_of_listing(&sensors, &shape).with_context(|| format!("{function}: {socket}"))?;
+    Ok(MapRow::new(verdict.held_to_active(&shape), shape.slice_cores))
 }

@@ -13,8 +13,8 @@ WITH _harvest_checked AS MATERIALIZED (
     )
 ),
 _harvest_maps AS (
-    SELECT node, socket, _harvest_map_of_history(options, _harvest_socket_name('disable_map', node, socket), history) AS map
-    FROM _harvest_checked, _harvest_histories(source, threshold, samples_per_day, lower(rule::VARCHAR) <> 'any')
+    SELECT node, socket, _harvest_map_of_verdict(judged, slice_cores::INTEGER) AS map
+    FROM _harvest_judged('disable_map', source, '_harvest_checked', lower(rule::VARCHAR) <> 'any', false)
     UNION ALL
     SELECT node, socket, _harvest_map_of_listing(options, concat('node ', node, ', socket ', socket), sensors)
     FROM _harvest_checked, (

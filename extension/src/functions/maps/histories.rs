@@ -15,7 +15,7 @@ const MICROS_PER_DAY: i64 = 86_400_000_000;
 const NO_TIME: i64 = i64::MIN;
 
 pub fn register(registry: &Registry) -> Result<()> {
-    let parameters = ["core", "day_micros", "n", "enough", "complete", "unobserved"];
+    let parameters = ["core", "day_micros", "n", "complete", "unobserved"];
     registry.aggregate::<Folded>(&Signature::internal("_harvest_history", "").required(&parameters))?;
     registry.table_macro(
         &Signature::internal("_harvest_counts", "").required(&["source"]),
@@ -23,10 +23,11 @@ pub fn register(registry: &Registry) -> Result<()> {
     )?;
     let whole = Signature::internal("_harvest_whole_number", "").required(&["number"]);
     registry.scalar_macro(&whole, include_str!("whole_number.sql"))?;
-    let socket_name = Signature::internal("_harvest_socket_name", "").required(&["caller", "node", "socket"]);
-    let body = include_str!("socket_name.sql").replace("{last_socket}", &(MAX_SOCKETS - 1).to_string());
-    registry.scalar_macro(&socket_name, &body)?;
-    let parameters = ["source", "threshold", "samples_per_day", "by_day"];
+    let socket_number =
+        Signature::internal("_harvest_socket_number", "").required(&["caller", "node", "socket"]);
+    let body = include_str!("socket_number.sql").replace("{last_socket}", &(MAX_SOCKETS - 1).to_string());
+    registry.scalar_macro(&socket_number, &body)?;
+    let parameters = ["source", "by_day"];
     registry.table_macro(
         &Signature::internal("_harvest_histories", "").required(&parameters),
         include_str!("histories.sql"),
@@ -64,25 +65,25 @@ pub fn unpack(folded: &Blob) -> Result<History> {
 }
 
 #[inline]
-fn count(core: i32, micros: i64, n: i32, enough: i32, complete: bool) -> Result<Count, BadColumn> {
+fn count(core: i32, micros: i64, n: i32, complete: bool) -> Result<Count, BadColumn> {
     let core = u8::try_from(core).map_err(|_| BadColumn::Core)?;
     let day = (micros != NO_TIME).then(|| micros.div_euclid(MICROS_PER_DAY) as i32).ok_or(BadColumn::Day)?;
     let samples = u32::try_from(n).map_err(|_| BadColumn::Samples)?;
-    Ok(Count { core, day, samples, full: n > enough, complete })
+    Ok(Count { core, day, samples, complete })
 }
 
 impl Aggregate for Folded {
     const SERVES: &str = "_harvest_history";
-    type Arguments = (Option<i32>, Option<i64>, Option<i32>, i32, bool, Option<Vec<i32>>);
+    type Arguments = (Option<i32>, Option<i64>, Option<i32>, bool, Option<Vec<i32>>);
     type Result = Blob;
 
     /// Reads whole columns, as converting each row would cost more than folding it.
     fn update(rows: GroupedRows<Self>) -> Result<()> {
-        let [core, micros, n, enough, complete, unobserved] = rows.columns else {
+        let [core, micros, n, complete, unobserved] = rows.columns else {
             bail!("the arguments do not fit the signature")
         };
         let (core, micros, n) = (core.values_or(-1), micros.values_or(NO_TIME), n.values_or(-1));
-        let (enough, complete) = (enough.values_or(i32::MAX), complete.values_or(1_u8));
+        let complete = complete.values_or(1_u8);
         let has_unobserved = !unobserved.is_all_null();
         rows.try_for_each_run(|folded, rows| {
             for row in rows {
@@ -90,7 +91,7 @@ impl Aggregate for Folded {
                     let positions = positions.into_iter().filter_map(|position| u8::try_from(position).ok());
                     folded.history.unobserved = folded.history.unobserved.union(positions.collect());
                 }
-                match count(core[row], micros[row], n[row], enough[row], complete[row] != 0) {
+                match count(core[row], micros[row], n[row], complete[row] != 0) {
                     Ok(count) => folded.history.add(count),
                     Err(column) => folded.bad_column = folded.bad_column.max(Some(column)),
                 }

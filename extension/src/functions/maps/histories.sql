@@ -6,8 +6,6 @@ SELECT
         _harvest_whole_number(core),
         CASE WHEN by_day THEN _harvest_utc_micros(day) ELSE 0 END,
         _harvest_whole_number(n),
-        -- Without the slack, 0.57 × 100 falls just short of 57 and lets it pass.
-        floor(threshold::DOUBLE * samples_per_day::DOUBLE + 1e-9)::INTEGER,
         complete::BOOLEAN IS NOT false,
         unobserved::INTEGER[]
     ) AS history

@@ -1,4 +1,4 @@
--- harvest_socket_days, with errors that name `caller`.
+-- harvest_socket_days without n_full, and with errors that name `caller`.
 WITH _harvest_checked AS MATERIALIZED (
     SELECT options
     FROM _harvest_map_options(caller, 'modal', threshold, cores, active, slice_cores, samples_per_day, unobserved),
@@ -8,18 +8,17 @@ WITH _harvest_checked AS MATERIALIZED (
     )
 ),
 _harvest_days AS (
-    SELECT node, socket,
-        unnest(_harvest_days_of_history(options, _harvest_socket_name(caller, node, socket), history)) AS d
-    FROM _harvest_checked, _harvest_histories(source, threshold, samples_per_day, true)
+    SELECT node, socket, unnest(_harvest_judged_days(judged)) AS d
+    FROM _harvest_judged(caller, source, '_harvest_checked', true, true)
     UNION ALL
     -- Gives no row, but has the columns checked when the source has none either.
     SELECT NULL, NULL, NULL FROM _harvest_checked WHERE options IS NULL
 )
 SELECT
-    node, socket, d.day, d.n_cores, d.n_full, d.min_n, d.max_n, d.pattern,
+    node, socket, d.day, d.n_cores, d.min_n, d.max_n, d.pattern,
     _harvest_active_cores(d.pattern) AS cores,
     CASE WHEN d.reason IS NULL THEN _harvest_disabled_slices(d.pattern, slice_cores::INTEGER) END AS disabled_slices,
     d.reason IS NULL AS clean,
     d.reason,
-    d.complete
+    d.complete, d.expected_cores, d.expected_n, d.missing_cores
 FROM _harvest_days

@@ -1,0 +1,33 @@
+-- One row per spell in which a socket that has reported before gives no sample, while the fleet does.
+CREATE OR REPLACE TEMP TABLE silences AS
+WITH first_days AS (
+    SELECT node, socket, min(day) AS since FROM socket_days GROUP BY node, socket
+),
+-- Neither one node's wrong clock nor the samples that spill past the last midnight make a day of the fleet.
+fleet_days AS (
+    SELECT day, row_number() OVER (ORDER BY day) AS place
+    FROM socket_days
+    WHERE clean OR max_n > 2
+    GROUP BY day
+    HAVING count(*) >= $reporting_share * (SELECT count(*) FROM first_days)
+),
+silent_days AS (
+    SELECT node, socket, day, place - row_number() OVER (PARTITION BY node, socket ORDER BY day) AS spell,
+        count(*) OVER (PARTITION BY node, day) = sockets AS is_whole_node
+    FROM (SELECT *, count(*) OVER (PARTITION BY node) AS sockets FROM first_days)
+    JOIN fleet_days ON day > since
+    ANTI JOIN socket_days USING (node, socket, day)
+),
+spells AS (
+    SELECT node, socket, if(bool_and(is_whole_node), 'silent node', 'silent socket') AS kind,
+        min(day) AS first_day, max(day) AS last_day, count(*) AS days
+    FROM silent_days
+    GROUP BY node, socket, spell
+)
+SELECT spells.node, spells.socket, first_day, last_day, days, day_after AS next_clean_day,
+    count(DISTINCT spells.node) OVER (PARTITION BY first_day) - 1 AS other_nodes,
+    if(other_nodes + 1 >= greatest($outage_nodes, $outage_share * (SELECT count(*) FROM racks)), 'collector outage', kind) AS kind
+FROM spells
+-- The first clean day after a gap does not follow another.
+ASOF LEFT JOIN (FROM clean_steps WHERE day_before IS DISTINCT FROM day_after - 1) AS steps
+    ON steps.node = spells.node AND steps.socket = spells.socket AND day_after > last_day;
