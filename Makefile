@@ -14,7 +14,7 @@ export PYTHONPATH := $(CURDIR)/extension/python:$(CURDIR)/test
 # Recipes read these from the environment, so that a path stays a path whatever it holds.
 export DATA OUT
 
-.PHONY: release shell demo reproduce operations test test-rust test-python lint bench clean
+.PHONY: release shell demo reproduce operations test test-rust test-python lint campaign bench clean
 
 release:
 	cargo build --release --locked
@@ -46,6 +46,9 @@ lint: $(TOOLS)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
+
+campaign: release $(TOOLS)
+	$(BIN)/python -m campaign $(ARGS)
 
 bench: release $(TOOLS)
 	$(BIN)/pip install --quiet -r test/bench/requirements.txt

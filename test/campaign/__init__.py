@@ -1,0 +1,1 @@
+"""A seeded campaign: fleets of known dies and events, recorded by a faulty collector. `make campaign`."""

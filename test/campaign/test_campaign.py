@@ -1,0 +1,11 @@
+"""The first seeds of `make campaign`."""
+
+import pytest
+
+from campaign import trial
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_nothing_is_wrong_and_little_is_missed(seed):
+    outcome = trial.run(seed)
+    assert not outcome.failures, f"make campaign ARGS={seed}\n{outcome.story}"
