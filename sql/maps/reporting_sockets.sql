@@ -4,8 +4,10 @@ WITH shown AS (
     SELECT DISTINCT node, socket, pattern, reason FROM socket_days
 ),
 judged AS (
-    -- A collector that renumbers counts from 0 or from 1.
-    SELECT *, regexp_full_match(pattern, '0?[1?]+[0?]*') AND NOT regexp_full_match(pattern, '[1?]*\?1*\?[1?]*1\?*') AS gapless
+    -- A collector that renumbers counts from 0 or from 1. Unobserved positions are gaps only where there are
+    -- several between the cores, and no position is known to be silent.
+    SELECT *, regexp_full_match(pattern, '0?[1?]+[0?]*')
+        AND (contains(pattern, '0') OR len(replace(trim(pattern, '?'), '1', '')) < 2) AS gapless
     FROM shown
 )
 SELECT node, socket,

@@ -3,13 +3,20 @@ CREATE OR REPLACE TEMP TABLE measured AS
 WITH fullest AS (
     SELECT node, socket, core FROM daily GROUP BY ALL ORDER BY sum(n) DESC, node, socket, core LIMIT 16
 ),
-gaps AS (
-    SELECT epoch(timestamp) - lag(epoch(timestamp)) OVER (PARTITION BY node, socket, core ORDER BY timestamp) AS seconds
+-- A sample that was delivered twice has one value. Nodes that were read as one have several.
+times AS (
+    SELECT node, socket, core, timestamp, count(DISTINCT [value]) > 1 AS is_disputed
     FROM read_parquet($tables || '/readings.parquet') SEMI JOIN fullest USING (node, socket, core)
+    GROUP BY ALL
+),
+gaps AS (
+    SELECT is_disputed,
+        epoch(timestamp) - lag(epoch(timestamp)) OVER (PARTITION BY node, socket, core ORDER BY timestamp) AS seconds
+    FROM times
 ),
 cadence AS (
     -- Collectors jitter. Somebody may ask for 7.5 s, but nobody for 15.002 s.
-    SELECT quantile_disc(seconds, 0.5) AS usual,
+    SELECT quantile_disc(seconds, 0.5) AS usual, avg(is_disputed::INTEGER) AS disputed_share,
         CASE WHEN usual >= 15 THEN round(usual) WHEN usual >= 1 THEN round(2 * usual) / 2 ELSE round(usual, 3) END AS seconds
     FROM gaps
 ),
@@ -19,9 +26,9 @@ unrecorded AS (
 SELECT
     CASE
         WHEN by_socket IS NULL THEN error('harvest: no core has a single reading, so every core is unknown; was the host off?')
-        WHEN cadence.seconds = 0 THEN error(
-            'harvest: most readings share their node, sensor and time with another; '
-            || 'remove the repeated rows, or name the column that tells nodes apart with --set node_column=NAME'
+        WHEN disputed_share > 0.5 OR cadence.seconds = 0 THEN error(
+            'harvest: most readings share their node, sensor and time with another of a different value; '
+            || 'name the column that tells nodes apart with --set node_column=NAME'
         )
         ELSE ceil(86400 / coalesce(cadence.seconds, 86400))::INTEGER
     END AS samples_per_day,

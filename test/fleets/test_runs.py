@@ -103,6 +103,19 @@ def test_summit_keeps_core_13_unobserved(tmp_path):
     assert "omits_silent" in printed and "Warning" not in printed
 
 
+def test_fillers_copies_and_a_change_of_cadence_need_no_setting(tmp_path):
+    fleet = Fleet(nodes=3, days=10, samples_per_day=48)
+    planted = list(fleet.maps)
+    fleet.counts[8:, 1, 0] = fleet.counts[8:, 2, 0]
+    table = pq.read_table(write_wide(fleet, tmp_path / "wide.parquet")).to_pandas().fillna(255)
+    table = table[(table.timestamp < np.datetime64(fleet.date(5))) | (table.timestamp.dt.minute == 0)]
+    table.loc[table.index.repeat(2)].to_parquet(tmp_path / "wide.parquet", index=False)
+    results, printed = run(tmp_path / "wide.parquet", tmp_path / "out")
+    assert maps(results) == planted
+    assert results.sql("SELECT node, socket, kind FROM incidents").fetchall() == [(1, 0, "map change")]
+    assert "Used 60 of 60 socket-days" in printed
+
+
 def test_a_workstation_with_counts_saved_by_a_spreadsheet(tmp_path):
     live = [0, 3, 4, 9, 12, 16, 19, 23]
     rows = [f"talos;0;{core};{day}.08.2022;4 320" for day in (13, 14) for core in live]
