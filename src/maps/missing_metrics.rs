@@ -51,8 +51,12 @@ impl MissingMetrics {
                     *certain = certain.union(silent);
                 }
             }
-            // One node with a larger die outweighs the rest only if it lacks those positions too.
+            // One node with a larger die casts doubt on the rest only if it lacks those positions too. Two dies
+            // nearly always have some in common with it.
             if *count == parts.usual && groups.get(larger).is_some_and(|group| group.nodes == 1) {
+                if group.stays < 3 {
+                    continue;
+                }
                 shared = group.maps.keys().fold(shared, |silent, socket| silent.without(reported[socket]));
             }
             if !is_fixed_layout(group, &distinct, groups.get(larger)) {

@@ -30,7 +30,9 @@ class View:
                 days -= set(range(loss.start // HOURS, -(-loss.stop // HOURS)))
         # A renumbering of a day or two may show only as extra cores, which no map may ignore.
         is_contradicted = 0 < self.collector.renumbered[stay.node].sum() < 3 * HOURS
-        return len(days) >= 3 and not is_contradicted and not self._is_gapless(stay.cores)
+        return len(days) >= 3 and not (
+            is_contradicted or self._is_gapless(stay.cores) or self._may_be_larger(stay)
+        )
 
     def faithful_days(self, spell):
         return [day for day in _whole_days(spell) if self.faithful[spell.node, spell.socket, day]]
@@ -85,6 +87,23 @@ class View:
         """Whether so many dies lack the same cores, beside whole ones, that chance is ruled out."""
         lacking = [stay.cores - cores for stay, cores in masked.items() if self._whole_slices(cores) == size]
         return len(lacking) >= 20 and len(set(lacking)) == 1 and len(whole) == 1 and size < min(whole)
+
+    def _may_be_larger(self, stay):
+        """Whether the die looks just like a larger one of the fleet with a slice of dead sensors."""
+        dies, size = self.world.dies, len(stay.cores)
+        if size == max(map(len, dies)):
+            return False
+        lost_before = [
+            loss.cores
+            for loss in self.world.losses
+            if (loss.node, loss.socket, loss.stop) == (stay.node, stay.socket, stay.start)
+        ]
+        if any(len(cores - stay.cores) >= self.world.model.slice_cores for cores in lost_before):
+            return True
+        if size in self.world.model.parts:
+            return False
+        peers = [die for die in dies if len(die) == size]
+        return len(peers) > 1 and len(frozenset().union(*peers)) < self.world.model.cores
 
     def _is_gapless(self, cores):
         return len(cores) >= max(cores) and cores >= set(range(1, max(cores)))
