@@ -41,9 +41,10 @@ losses AS (
 matches AS (
     SELECT node, first_day, min(socket) AS socket, min(lost_cores) AS lost_cores
     FROM losses JOIN runs USING (node, first_day)
-    WHERE len(lost_cores) = implied_cores
+    -- A socket with more silent cores than that could hold the lost ones as well.
+    WHERE len(lost_cores) >= implied_cores
     GROUP BY node, first_day
-    HAVING count(*) = 1
+    HAVING count(*) = 1 AND bool_and(len(lost_cores) = implied_cores)
 )
 SELECT runs.* EXCLUDE (expected_cpus), socket IS NOT NULL AS matched, socket, lost_cores,
     array_to_string(lost_cores, ' ') AS lost_cores_text, flagged AS rebooted, expected_cpus

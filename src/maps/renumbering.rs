@@ -144,8 +144,12 @@ impl Judge<'_> {
             let Ok(index) = sibling.days.binary_search_by_key(&day, |known| known.tally.day) else {
                 return false;
             };
-            let held = sibling.stay_of(sibling.runs.partition_point(|run| run.days.end <= index));
-            held.is_some_and(|held| held.doubt.is_none() && self.has_gap(sibling, held))
+            let run = sibling.runs.partition_point(|run| run.days.end <= index);
+            // A die that has lost cores can be renumbered into a subset of its own.
+            !is_gapless(sibling.runs[run].cores, sibling.unobserved, self.shape)
+                && sibling
+                    .stay_of(run)
+                    .is_some_and(|held| held.doubt.is_none() && self.has_gap(sibling, held))
         };
         let whole = record.runs[stay.whole_runs.clone()].iter().filter(|run| run.cores == stay.cores);
         let days = whole.flat_map(|run| record.days_of(run));
