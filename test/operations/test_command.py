@@ -48,7 +48,9 @@ def test_the_demo_finds_what_was_planted(out):
 @pytest.mark.parametrize("name", ANALYSES)
 def test_each_database_is_commented_plain_and_versioned(out, name):
     tables = rows(out, name, "SELECT table_name, comment FROM duckdb_tables()")
-    assert [table for table, comment in tables if not (comment or "").startswith("One row a")] == []
+    assert [
+        table for table, comment in tables if not (comment or "").startswith(("One row a", "One row per"))
+    ] == []
     columns = rows(
         out,
         name,
