@@ -90,7 +90,7 @@ def test_the_entry_takes_arguments_and_its_example_runs(describe, con, tmp_path)
     assert entry["extension"]["maintainers"] == ["no", "007"]
     loaded = con.sql("FROM duckdb_extensions() WHERE extension_name = 'harvest'").select("extension_version")
     assert (entry["extension"]["version"],) == loaded.fetchall()[0]
-    assert "██ ·· ██ ██" in run_blocks({"hello_world": entry["docs"]["hello_world"]}, tmp_path)
+    assert "██ ·· ██ ██" in run_blocks({"hello_world": entry["docs"]["hello_world"]}, tmp_path)["hello_world"]
 
 
 @pytest.mark.parametrize(
