@@ -6,7 +6,7 @@ import pytest
 
 import duckdb_harvest
 from duckdb_harvest import locations
-from duckdb_harvest.pipeline import simulate
+from duckdb_harvest.demo import simulate
 from duckdb_harvest.shell import Shell
 from pipeline import harvest, open_results
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from duckdb_harvest import ingest, locations
+from duckdb_harvest import inputs, locations
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell
 from ingest import fleet
@@ -159,4 +159,4 @@ def test_which_inputs_are_archives(tmp_path, files, data, is_archive):
     for name in files:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    assert ingest.is_archive(tmp_path / data) == is_archive
+    assert inputs.is_archive(tmp_path / data) == is_archive

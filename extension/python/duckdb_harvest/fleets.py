@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from duckdb_harvest import ingest, readings
+from duckdb_harvest import inputs, readings
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell
 
@@ -32,7 +32,7 @@ def suggest(shell: Shell, data: Path) -> None:
     data = data.resolve()
     if not data.exists():
         raise HarvestError(f"{data} does not exist; name what you would give to harvest run")
-    if ingest.is_archive(data):
+    if inputs.is_archive(data):
         lines = shell.rows("suggest/archive_presence.sql", *SUGGEST, data=data)
     else:
         with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(sys.stderr):

@@ -1,7 +1,6 @@
 """From a raw archive to count tables. The scripts in sql/ingest/ do the work; this loops over months."""
 
 import dataclasses
-import re
 import tempfile
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -10,31 +9,11 @@ from pathlib import Path
 from duckdb_harvest import cluster, stored_months
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.ingest_store import Record, Store, tables_under
+from duckdb_harvest.inputs import is_emptied_archive
 from duckdb_harvest.shell import Shell, literal
 
-MONTH_FOLDER = re.compile(r"year_month=.*")
-# Compressed forms count, so that the extension can say how to unpack them.
-TAR = re.compile(r"[^._].*\.(tar(\.\w+)?|t[gx]z|tzst|tbz2)|(\d\d)+-\d\d\.zip", re.IGNORECASE)
 SETTING_HINT = "On the command line, on_incomplete := 'skip' is --set on_incomplete=skip, and so on."
 STORE_REMEDY = "Restore its raw data or its parameters, or remove it for good with --forget MONTH."
-
-
-def is_archive(data: Path) -> bool:
-    """Whether `data` is a tar, a month folder, or a folder of those that is no folder of count tables."""
-    if not data.is_dir():
-        return bool(TAR.fullmatch(data.name))
-    if (data / "daily").is_dir():
-        return False
-    return (
-        any(MONTH_FOLDER.fullmatch(part) for part in data.parts)
-        or any(MONTH_FOLDER.fullmatch(path.name) or TAR.fullmatch(path.name) for path in data.iterdir())
-        or any(data.glob("*[0-9]-[0-9][0-9]/year_month=*"))
-    )
-
-
-def is_emptied_archive(data: Path, out: Path) -> bool:
-    """Whether `data` is a folder that every month has left, after a run stored them under `out`."""
-    return data.is_dir() and not any(data.glob("[!.]*")) and bool(Store(out / "store").months())
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """`harvest operations`: which scripts each analysis runs, and where its files go."""
 
-import argparse
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from duckdb_harvest import ingest, output, pipeline
+from duckdb_harvest import output
+from duckdb_harvest.counting import Ingestion, count_tables
 from duckdb_harvest.damage import blamed_on_damaged_file
+from duckdb_harvest.demo import demo_archive, demo_ingestion
 from duckdb_harvest.errors import HarvestError
+from duckdb_harvest.inputs import is_archive, refuse_dangling_links
 from duckdb_harvest.shell import Shell
 
 DEFAULTS = ("parameters.sql", "operations/parameters.sql")
@@ -60,49 +62,6 @@ ANALYSES = {
 }
 
 
-def add_commands(
-    parser: argparse.ArgumentParser,
-    add_input: Callable[[argparse.ArgumentParser, bool], None],
-    add_settings: Callable[[argparse.ArgumentParser], None],
-    shell_for: Callable[[argparse.Namespace], Shell],
-) -> None:
-    """Give `parser` a command for each analysis, with the arguments that `harvest run` has."""
-    commands = parser.add_subparsers(title="analyses", dest="name", required=True, metavar="NAME")
-    for name, analysis in ANALYSES.items():
-        description = f"{analysis.summary}. DATA is {' or '.join(analysis.readers)}."
-        command = commands.add_parser(name, help=analysis.summary, description=description)
-        add_input(command, analysis.needs_dies)
-        command.set_defaults(
-            events=None,
-            applied=None,
-            action=lambda given: run(
-                shell_for(given),
-                given.name,
-                given.data,
-                given.out,
-                given.events,
-                given.applied,
-                pipeline.Ingestion(forget=given.forget),
-            ),
-        )
-    logs = {"--events": "corruption events", "--applied": "the cordons in force, to be checked"}
-    for option, meaning in logs.items():
-        commands.choices["health"].add_argument(
-            option,
-            type=Path,
-            nargs="+",
-            action="extend",
-            required=option == "--events",
-            metavar="FILE",
-            help=f"{meaning}, as JSON lines",
-        )
-
-    command = commands.add_parser("demo", help="simulate a fleet in trouble, and run every analysis on it")
-    command.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the results go")
-    add_settings(command)
-    command.set_defaults(action=lambda given: demo(shell_for(given), given.out))
-
-
 def run(
     shell: Shell,
     name: str,
@@ -110,7 +69,7 @@ def run(
     out: Path,
     events: Sequence[Path] | None = None,
     applied: Sequence[Path] | None = None,
-    ingestion: pipeline.Ingestion | None = None,
+    ingestion: Ingestion | None = None,
 ) -> None:
     """Replace the analysis's database in `out`, and its files in the folder of the same name."""
     analysis, folder, data, out = ANALYSES[name], name.replace("-", "_"), data.resolve(), out.resolve()
@@ -118,7 +77,7 @@ def run(
     for path in inputs:
         if not path.exists():
             raise HarvestError(f"{path} does not exist")
-    kind = ARCHIVE if ingest.is_archive(data) else COUNTS if data.is_dir() else TABLE
+    kind = ARCHIVE if is_archive(data) else COUNTS if data.is_dir() else TABLE
     if kind not in analysis.readers:
         raise HarvestError(f"{name} reads {' or '.join(analysis.readers)}, but {data} looks like {kind}")
     scripts = ("common/open.sql", analysis.readers[kind], f"{folder}/run.sql")
@@ -130,9 +89,9 @@ def run(
         outputs.check(f"{folder}.duckdb")
         shell, tables = shell.spilling_to(output.scratch(out, "spill")), data
         if analysis.needs_dies:
-            shell, tables = pipeline.count_tables(shell, data, out, ingestion or pipeline.Ingestion())
+            shell, tables = count_tables(shell, data, out, ingestion or Ingestion())
         else:
-            pipeline.refuse_dangling_links(data)
+            refuse_dangling_links(data)
         with outputs.staged() as staging:
             (staging / folder).mkdir()
             shell.run(
@@ -156,9 +115,9 @@ def demo(shell: Shell, out: Path) -> None:
     out = out.resolve()
     archive, events = "troubled", "troubled_events.jsonl"
     with output.locked(out):
-        with pipeline.demo_archive(out, archive).staged() as staging:
+        with demo_archive(out, archive).staged() as staging:
             shell.run("operations/demo/simulate.sql", archive=staging / archive, events=staging / events)
-        ingestion = pipeline.demo_ingestion(out)
+        ingestion = demo_ingestion(out)
     for name in ANALYSES:
         run(
             shell, name, out / archive, out, [out / events] if name == "health" else None, ingestion=ingestion
