@@ -29,7 +29,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::archive::testing::config(2000))]
+        #![proptest_config(crate::testing::config(2000))]
 
         #[test]
         fn it_divides_as_the_processor_does(value: u64, number: u64, value_shift in 1..64_u32, number_shift in 1..64_u32) {

@@ -1,20 +1,35 @@
 //! The kernels of harvest: plain Rust that knows nothing of DuckDB.
 
+// Reading an archive, each on top of those before it.
+pub mod storage;
+
 pub mod archive;
+
+pub mod parquet;
+
+pub mod scan;
+
+// The kernels of the four main functions.
 pub mod correlation;
 pub mod curveball;
-mod divisor;
 pub mod maps;
-pub mod marconi100;
-pub mod models;
-pub mod operations;
 pub mod presence;
-pub mod raw;
+
+// The extras.
+pub mod fleets;
+pub mod metrics;
+pub mod operations;
+pub mod statistics;
+
+// Definitions that several of them share.
+pub mod calendar;
+mod divisor;
+pub mod lock;
+pub mod marconi100;
 pub mod sample;
 pub mod simd;
-pub mod statistics;
-pub mod storage;
-pub mod telemetry;
+#[cfg(test)]
+mod testing;
 
 /// The most core positions that a socket may have.
 pub const MAX_CORES: u16 = 256;

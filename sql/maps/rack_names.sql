@@ -1,6 +1,6 @@
 -- One row a node: the name of its rack, from the user's table, the user's pattern or the default rule.
 CREATE OR REPLACE TEMP VIEW no_rack_table AS SELECT '' AS node, '' AS rack WHERE false;
-CREATE OR REPLACE TEMP TABLE rack_rows AS FROM _harvest_source(coalesce($rack_table, 'no_rack_table'));
+CREATE OR REPLACE TEMP TABLE rack_rows AS FROM harvest_table(coalesce($rack_table, 'no_rack_table'));
 SET VARIABLE rack_rows_fit = (
     SELECT _harvest_require('rack_table', $rack_table, names, ['node', 'rack'], 'give it a row a node, under that header')
     FROM _harvest_columns('rack_rows')

@@ -4,7 +4,8 @@ use std::{fmt, io};
 
 use parquet::errors::ParquetError;
 
-use super::{NodeType, date};
+use super::NodeType;
+use crate::calendar::date;
 
 pub type Result<T, E = ArchiveError> = std::result::Result<T, E>;
 
@@ -67,7 +68,7 @@ impl Problem {
         Self::Unsupported(feature.to_string())
     }
 
-    pub(super) fn encrypted() -> Self {
+    pub(crate) fn encrypted() -> Self {
         Self::Content("is encrypted, which is not supported; write it again in the clear".into())
     }
 

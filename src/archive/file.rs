@@ -1,18 +1,14 @@
 //! One Parquet file, loose or inside a tar.
 
 use std::io::{self, BufReader, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use parquet::column::reader::ColumnReader;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::{ChunkReader, Length};
 
-use super::pages::Chunk;
 use super::tar::Extent;
-use super::{ArchiveError, Problem, Result, limits};
+use super::{ArchiveError, Problem, Result};
 use crate::storage::{ReadAt, Storage};
 
 /// A data file that a listing found. It holds nothing open.
@@ -54,7 +50,7 @@ impl FileEntry {
         self.bytes(storage).map_err(|problem| self.error(problem))
     }
 
-    pub(super) fn bytes(&self, storage: &dyn Storage) -> Result<Slice, Problem> {
+    pub(crate) fn bytes(&self, storage: &dyn Storage) -> Result<Slice, Problem> {
         match &self.member {
             None => Ok(Slice::whole(storage.open(&self.path)?)),
             Some((tar, Extent::Whole { offset, size })) => {
@@ -66,63 +62,6 @@ impl FileEntry {
             }
         }
     }
-
-    /// Opens the file and reads its footer.
-    pub fn open_parquet(&self, storage: &dyn Storage) -> Result<ParquetFile> {
-        ParquetFile::read(self.open(storage)?).map_err(|problem| self.error(problem))
-    }
-}
-
-/// An open Parquet file and its footer.
-pub struct ParquetFile {
-    pub bytes: Slice,
-    pub metadata: ParquetMetaData,
-}
-
-impl ParquetFile {
-    /// Reads the footer, and checks that its row counts agree.
-    pub fn read(bytes: Slice) -> Result<Self, Problem> {
-        const MAGIC: &[u8] = b"PAR1";
-        let mut tail = [0; 8];
-        let Some(tail_at) = bytes.size.checked_sub(tail.len() as u64) else {
-            return Err(Problem::damaged(format!("it has {} bytes", bytes.size)));
-        };
-        bytes.read_at(tail_at, &mut tail)?;
-        let [a, b, c, d, magic @ ..] = tail;
-        if &magic == b"PARE" {
-            return Err(Problem::encrypted());
-        } else if magic != MAGIC {
-            return Err(Problem::damaged("it does not end with a Parquet footer"));
-        }
-        let length = u32::from_le_bytes([a, b, c, d]);
-        limits::check("bytes of footer", length.into(), limits::FOOTER_BYTES)?;
-        let start = tail_at
-            .checked_sub(length.into())
-            .ok_or_else(|| Problem::damaged("its footer is longer than it"))?;
-        let footer = bytes.get_bytes(start, length as usize)?;
-        let metadata = contain_panic(|| ParquetMetaDataReader::decode_metadata(&footer))?;
-        let rows = metadata.row_groups().iter().try_fold(0_i64, |sum, group| {
-            sum.checked_add(group.num_rows()).filter(|_| group.num_rows() >= 0)
-        });
-        if rows != Some(metadata.file_metadata().num_rows()) {
-            return Err(Problem::damaged("its row counts disagree"));
-        }
-        Ok(Self { bytes, metadata })
-    }
-
-    /// The library's reader of one column chunk, once its page headers are within the [`limits`].
-    /// Read from it inside [`contain_panic`].
-    pub fn column_reader(&self, row_group: usize, column: usize) -> Result<ColumnReader, Problem> {
-        let chunk = self.metadata.row_group(row_group).column(column);
-        Chunk::locate(chunk, self.bytes.size)?.library_reader(&self.bytes, chunk.column_descr_ptr())
-    }
-}
-
-/// Calls the `parquet` library, which panics on some damaged input, so that the error can name the file.
-pub fn contain_panic<T>(call: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, Problem> {
-    let outcome =
-        catch_unwind(AssertUnwindSafe(call)).map_err(|_| Problem::damaged("it cannot be decoded"))?;
-    Ok(outcome?)
 }
 
 /// A range of an open file, which reads as a file of its own.

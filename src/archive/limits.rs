@@ -17,6 +17,6 @@ pub const TAR_MEMBERS: u64 = 1_000_000;
 /// A node's name.
 pub const NODE_NAME_BYTES: u64 = 1024;
 
-pub(super) fn check(what: &'static str, claimed: u64, limit: u64) -> Result<(), Problem> {
+pub(crate) fn check(what: &'static str, claimed: u64, limit: u64) -> Result<(), Problem> {
     if claimed > limit { Err(Problem::TooLarge { what, claimed, limit }) } else { Ok(()) }
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::partition;
-use super::{ArchiveError, FileEntry, Problem, Result, month_start, tar};
+use super::{ArchiveError, FileEntry, Problem, Result, tar};
+use crate::calendar::month_start;
 use crate::storage::Storage;
 
 /// One `year_month`, wherever it was found.

@@ -1,7 +1,7 @@
 //! Node names, and the small numbers that stand for them during a scan.
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
 
@@ -86,6 +86,6 @@ impl Nodes {
     }
 
     fn table(&self) -> MutexGuard<'_, Table> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::lock::lock(&self.table)
     }
 }

@@ -1,6 +1,6 @@
 //! What a path says about the file or folder that it names.
 
-use super::month_start;
+use crate::calendar::month_start;
 
 const SEPARATORS: &[char] = if cfg!(windows) { &['/', '\\'] } else { &['/'] };
 const PARQUET_SUFFIXES: [&str; 3] = [".parquet", ".parq", ".pq"];

@@ -8,8 +8,10 @@ use super::job::{Correlate, Job};
 use super::report::{self, MonthPairs, Socket};
 use super::survey::{Extent, Survey};
 use super::windows::{Tiling, longest_window};
-use crate::archive::{Admission, ArchiveError, MonthFiles, Next, Pass, Result, groups, lock};
+use crate::archive::{ArchiveError, Result};
+use crate::lock::lock;
 use crate::maps::CoreSet;
+use crate::scan::{Admission, MonthFiles, Next, Pass, groups};
 
 /// One pass over one copy of a month.
 pub struct Attempt {

@@ -22,10 +22,9 @@ use super::series::Series;
 use super::sheet::Sheet;
 use super::survey::Survey;
 use super::windows::{Tile, shorter_window};
-use crate::archive::{
-    Admission, ArchiveError, Decoders, Gate, Group, MonthTask, Next, Node, Nodes, Pass, Problem, Reading,
-    Turn, lock,
-};
+use crate::archive::{ArchiveError, Node, Nodes, Problem};
+use crate::lock::lock;
+use crate::scan::{Admission, Decoders, Gate, Group, MonthTask, Next, Pass, Reading, Turn};
 use crate::simd::InstructionSet;
 
 const NODES_PER_JOB: usize = 32;
@@ -34,7 +33,7 @@ const TILE_BYTES: u64 = 384 << 20;
 /// Threads overlap, so there are about this many tiles in memory at most.
 const TILES_IN_MEMORY: u64 = 3;
 
-/// The residual correlations of every socket, as a task for an [`archive::Scan`](crate::archive::Scan).
+/// The residual correlations of every socket, as a task for an [`scan::Scan`](crate::scan::Scan).
 pub struct Correlate {
     pub(super) sampling: Sampling,
     pub(super) min_rows: u64,

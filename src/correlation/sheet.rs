@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::fixed::Reading;
 use super::sampling::Window;
 use super::series::Series;
-use crate::archive::{Batch, NANOS_PER_DAY, NodeIds, SensorFile, Sink, Time, Times, Values, extremes};
+use crate::calendar::NANOS_PER_DAY;
+use crate::scan::{Batch, NodeIds, SensorFile, Sink, Time, Times, Values, extremes};
 use crate::simd::InstructionSet;
 
 /// Times are checked for the cadence this many at a time. Shorter stretches go row by row.

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::archive::{Batch, Group, SensorFile, Sink, Time, TimeUnit, Times, extremes};
+use crate::calendar::TimeUnit;
+use crate::scan::{Batch, Group, SensorFile, Sink, Time, Times, extremes};
 
 const HOUR: i64 = 3_600_000_000_000;
 /// A local day that puts the clocks back.

@@ -17,7 +17,7 @@ use super::report::Correlations;
 use super::sampling::{Sampling, Window};
 use super::series::Series;
 use super::wide_rows::WideRows;
-use crate::archive::NANOS_PER_DAY;
+use crate::calendar::NANOS_PER_DAY;
 use crate::maps::CoreSet;
 use crate::sample::{Value, position};
 use crate::simd::InstructionSet;

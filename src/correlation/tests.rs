@@ -12,8 +12,8 @@ use super::moments::Moments;
 use super::sampling::Window;
 use super::series::Series;
 use super::*;
-use crate::archive::testing::below;
 use crate::simd::InstructionSet;
+use crate::testing::below;
 
 /// Pearson's r of the residuals, by the definition.
 fn direct(rows: &[Vec<f64>]) -> Vec<f64> {

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::sampling::{Sampling, Window};
 use super::survey::Extent;
-use crate::archive::{Group, MonthFiles, NANOS_PER_DAY, month_start};
+use crate::calendar::{NANOS_PER_DAY, month_start};
+use crate::scan::{Group, MonthFiles};
 
 const MINUTE: i64 = 60_000_000_000;
 const LONGEST_WINDOW: i64 = 33 * NANOS_PER_DAY;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::archive::{MonthFiles, Node};
+use crate::archive::Node;
+use crate::scan::MonthFiles;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Count {

@@ -12,9 +12,11 @@ use super::neighbours::{EVERY_DAY, Neighbours, SharedDays};
 use super::recount::Recount;
 use super::spans::Spans;
 use super::tally::Tally;
-use crate::archive::{
-    self, Admission, ArchiveError, Batch, Decoders, Gate, Group, Month, MonthFiles, MonthTask, Nodes, Pass,
-    Reading, SensorFile, Sink, Turn, groups, lock,
+use crate::archive::{ArchiveError, Month, Nodes};
+use crate::lock::lock;
+use crate::scan::{
+    self, Admission, Batch, Decoders, Gate, Group, MonthFiles, MonthTask, Pass, Reading, SensorFile, Sink,
+    Turn, groups,
 };
 use crate::simd::InstructionSet;
 
@@ -23,7 +25,7 @@ const JOBS_PER_MONTH: u64 = 1024;
 /// Below this, opening the file again is a noticeable part of a job.
 const FEWEST_JOB_ROWS: u64 = 1 << 19;
 
-type Next = archive::Next<Counting>;
+type Next = scan::Next<Counting>;
 
 /// The task of counting a month.
 pub struct Counting {

@@ -6,7 +6,7 @@
 //! Only the days whose spans do overlap are read again, into a set of times each. A sensor whose
 //! rows are in no order goes straight to those sets.
 //!
-//! [`Counting`] is that work as a task for an [`archive::Scan`](crate::archive::Scan).
+//! [`Counting`] is that work as a task for an [`scan::Scan`](crate::scan::Scan).
 //! [`TableDay`] counts the rows of a table of readings instead.
 
 mod counts;

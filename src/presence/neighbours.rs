@@ -6,7 +6,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::archive::{Gate, Group, Month, MonthFiles, adjacent_months, groups, month_days};
+use crate::archive::Month;
+use crate::calendar::{adjacent_months, month_days};
+use crate::scan::{Gate, Group, MonthFiles, groups};
 use crate::storage::Storage;
 
 pub const EVERY_DAY: Range<i32> = i32::MIN..i32::MAX;

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::counts::Day;
 use super::neighbours::EVERY_DAY;
 use super::time_set::{TimeSet, split_day};
-use crate::archive::{Batch, NodeIds, TimeUnit, Values};
+use crate::calendar::TimeUnit;
+use crate::scan::{Batch, NodeIds, Values};
 
 /// The memory that one recount may use. A fleet's month on a 20 s grid takes two thirds of it.
 const BUDGET_BYTES: usize = 32 << 20;

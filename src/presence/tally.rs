@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::recount::Key;
-use crate::archive::{Batch, NodeIds, Time, TimeUnit, Times, Values, extremes};
+use crate::calendar::TimeUnit;
 use crate::sample::{Value, any_filler};
+use crate::scan::{Batch, NodeIds, Time, Times, Values, extremes};
 use crate::simd::InstructionSet;
 
 /// A run is checked a long block at a time, and where that fails a short one.

@@ -7,13 +7,14 @@ use super::recount::Recount;
 use super::spans::Spans;
 use super::tally::Tally;
 use super::*;
-use crate::archive::testing::{self, DAY_MS, FIRST_DAY, Layout, Row};
-use crate::archive::{
-    Batch, Gate, InMemory, Node, NodeIds, OnIncomplete, Result, Rows, Run, Scan, Step, TimeUnit, Times,
-    Values, list, lock,
-};
+use crate::archive::{InMemory, Node, Result, list};
+use crate::calendar::TimeUnit;
+use crate::lock::lock;
+use crate::parquet::Run;
 use crate::sample::FILLERS;
+use crate::scan::{Batch, Gate, NodeIds, OnIncomplete, Rows, Scan, Step, Times, Values};
 use crate::simd::InstructionSet;
+use crate::testing::{self, DAY_MS, FIRST_DAY, Layout, Row};
 
 /// Month, node, core, day and samples.
 type Counted = (String, i32, u16, i32, u64);
@@ -116,7 +117,7 @@ fn a_repeat_is_seen_wherever_it_falls_in_a_run() {
             samples(1, (0..100).map(|row| if row == at { row - 1 } else { row })).collect(),
         );
     }
-    let batch = crate::archive::Decoder::BATCH_ROWS as i64;
+    let batch = crate::scan::Decoder::BATCH_ROWS as i64;
     assert_counts_distinct(samples(1, (0..batch).chain(batch - 1..batch + 50)).collect());
 }
 

@@ -1,6 +1,6 @@
 //! The distinct times of one day, in whichever form is smaller.
 
-use crate::archive::NANOS_PER_DAY;
+use crate::calendar::NANOS_PER_DAY;
 use crate::divisor::Divisor;
 
 const DAY: u64 = NANOS_PER_DAY as u64;

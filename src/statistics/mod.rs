@@ -1,10 +1,17 @@
-//! The statistical pieces that SQL lacks: exact limits and tests, resampling, and two model fits.
+//! The statistical pieces that SQL lacks: exact limits and tests, resampling, change points and model fits.
 
 pub mod bootstrap;
+pub mod change_point;
 pub mod concordance;
 pub mod exact;
 pub mod hazard;
+pub mod layout;
+pub mod linear;
+pub mod pairwise;
 pub mod regression;
+pub mod resampling;
+pub mod segmentation;
+pub mod sets;
 
 /// The most terms of a model. Its matrices grow with their square.
 const MAX_TERMS: usize = 512;

@@ -45,20 +45,32 @@ pub(crate) use types::sql_struct;
 pub use types::{Any, Blob, Date, FromSql, Interval, SqlType, Timestamp, ToSql};
 pub use vector::{Input, Output};
 
-/// What `LOAD harvest` calls.
-///
+/// Defines the symbol that `LOAD harvest` calls, which hands a [`Registry`] to `$register`.
+macro_rules! entry_point {
+    ($register:expr) => {
+        /// # Safety
+        /// `input` is DuckDB's, and valid for the call.
+        #[allow(unsafe_code, reason = "DuckDB finds the extension by this symbol")]
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn harvest_init_c_api_v2(
+            input: *const libduckdb_sys::v2::duckdb_v2_extension_input,
+        ) {
+            // SAFETY: the caller's promise.
+            unsafe { $crate::ffi::load(&*input, $register) }
+        }
+    };
+}
+pub(crate) use entry_point;
+
 /// # Safety
-/// `input` is DuckDB's, and valid for the call.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn harvest_init_c_api_v2(input: *const sys::duckdb_v2_extension_input) {
-    // SAFETY: the caller's promise.
-    let input = unsafe { &*input };
+/// `input` is what DuckDB gave the entry point, which is still running.
+pub unsafe fn load(input: &sys::duckdb_v2_extension_input, register: fn(&Registry) -> anyhow::Result<()>) {
     // SAFETY: nothing else has touched the API yet. On a refusal DuckDB has recorded the reason itself.
     if unsafe { sys::duckdb_rs_extension_api_v2_init(input, "v2.0.0") } != Ok(true) {
         return;
     }
     error::keep_panics_off_the_terminal();
     error::guard(input.err, "harvest", || {
-        crate::functions::register(&Registry::new(input.extension, Context::new(input.context)))
+        register(&Registry::new(input.extension, Context::new(input.context)))
     });
 }

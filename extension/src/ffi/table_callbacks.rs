@@ -3,10 +3,11 @@
 //! DuckDB takes an empty chunk for the end of a scan, yet only looks up from it between chunks. So a spell
 //! of steps without rows gives one flagged filler row, which a macro of the public name drops again.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use harvest_kernels::lock::lock;
 
 use super::arguments::Arguments;
 use super::context::Context;
@@ -134,7 +135,7 @@ unsafe extern "C" fn push_filters<T: TableFunction>(
     with_bound::<T>(
         slot,
         call!(duckdb_v2_table_function_filter_pushdown_get_bind_data(info) -> _),
-        |bound| bound.filters.lock().unwrap_or_else(PoisonError::into_inner).add(info, &bound.columns),
+        |bound| lock(&bound.filters).add(info, &bound.columns),
     );
 }
 
@@ -144,7 +145,7 @@ unsafe extern "C" fn start_scan<T: TableFunction>(
     slot: ErrorSlot,
 ) {
     with_bound::<T>(slot, call!(duckdb_v2_table_function_init_global_get_bind_data(info) -> _), |bound| {
-        let filters = bound.filters.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let filters = lock(&bound.filters).clone();
         let scan = bound.call.start(&Context::new(context), &filters)?;
         call!(duckdb_v2_table_function_init_global_set_max_threads(
             info,

@@ -1,6 +1,6 @@
 -- Reads a wide table: timestamp, node, a column a sensor, and perhaps a label.
 .print Reading the table of sensors
-CREATE OR REPLACE TEMP VIEW wide_table AS FROM _harvest_source(getvariable('data'));
+CREATE OR REPLACE TEMP VIEW wide_table AS FROM harvest_table(getvariable('data'));
 
 -- One row a column. Where some are named `_avg`, as in the archive's 15-minute set, those are the sensors.
 CREATE OR REPLACE TEMP TABLE wide_columns AS

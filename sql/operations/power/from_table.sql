@@ -12,7 +12,7 @@ SET VARIABLE checked = (
 CREATE OR REPLACE TEMP TABLE power_counts AS
 WITH parsed AS (
     SELECT node, power, nbocc, TRY_CAST(power AS DOUBLE) AS watts, TRY_CAST(nbocc AS DOUBLE) AS times
-    FROM _harvest_source($data)
+    FROM harvest_table($data)
 )
 SELECT
     node, watts,

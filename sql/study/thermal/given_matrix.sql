@@ -1,6 +1,6 @@
 -- One row a pair of cores in the file named by pooled_matrix, which may hold either triangle or both.
 CREATE OR REPLACE TEMP VIEW no_pooled_matrix AS SELECT 0 AS core_a, 0 AS core_b, 0 AS r WHERE false;
-CREATE OR REPLACE TEMP TABLE given_rows AS FROM _harvest_source(coalesce($pooled_matrix, 'no_pooled_matrix'));
+CREATE OR REPLACE TEMP TABLE given_rows AS FROM harvest_table(coalesce($pooled_matrix, 'no_pooled_matrix'));
 
 CREATE OR REPLACE TEMP MACRO refuse_matrix(problem) AS
     error(format('harvest: pooled_matrix {}: {}', getvariable('pooled_matrix'), problem));

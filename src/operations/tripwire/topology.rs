@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 
+use crate::fleets::text::read_text;
 use crate::storage::Storage;
-use crate::telemetry::text::read_text;
 
 const CPUS: &str = "/sys/devices/system/cpu";
 const HOST_NAME: &str = "/proc/sys/kernel/hostname";

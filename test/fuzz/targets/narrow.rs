@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use harvest_kernels::archive::pages::{Narrow, NarrowDecoder};
+use harvest_kernels::parquet::{Narrow, NarrowDecoder};
 use harvest_kernels::simd::InstructionSet;
 use zstd::bulk::{Decompressor, decompress};
 

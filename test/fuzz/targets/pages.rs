@@ -6,9 +6,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use harvest_kernels::archive::{
-    self, Decoder, Gate, InMemory, Node, NodeType, Nodes, Reading, Scan, SensorFile, Step, Values,
-};
+use harvest_kernels::archive::{self, InMemory, Node, NodeType, Nodes};
+use harvest_kernels::scan::{Decoder, Gate, Reading, Scan, SensorFile, Step, Values};
 use harvest_kernels::presence::{Counting, SharedDays};
 use harvest_kernels::sample::Value;
 use harvest_kernels::simd::InstructionSet;

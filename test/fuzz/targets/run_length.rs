@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use harvest_kernels::archive::pages::Hybrid;
+use harvest_kernels::parquet::Hybrid;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let [width, low, high, piece, bytes @ ..] = bytes else { return };

@@ -1,14 +1,15 @@
 //! `harvest_presence(path)`: a row for each sensor and UTC day that has a sample.
 
 use anyhow::Result;
-use harvest_kernels::archive::{self, Rows};
+
 use harvest_kernels::presence::{Counting, SharedDays};
+use harvest_kernels::scan::{self, Rows};
 
 use super::source::{Source, gate_parameters};
 use crate::ffi::{
     Arguments, CHUNK_ROWS, Chunk, Column, Context, Date, Filters, Registry, Signature, Step, TableFunction,
 };
-use crate::functions::curveball::instruction_set;
+use crate::host::settings::instruction_set;
 
 pub fn register(registry: &Registry) -> Result<()> {
     let signature = Signature::public(
@@ -23,7 +24,7 @@ pub fn register(registry: &Registry) -> Result<()> {
     registry.table::<Presence<true>>(&gate_parameters(stored.required(&["path"])))
 }
 
-type Scan = archive::Scan<Counting>;
+type Scan = scan::Scan<Counting>;
 
 struct Presence<const FOR_STORE: bool>(Source);
 
@@ -69,9 +70,9 @@ impl<const FOR_STORE: bool> TableFunction for Presence<FOR_STORE> {
         let step;
         (*number, step) = scan.step(context, CHUNK_ROWS)?;
         let Rows { month, range } = match step {
-            archive::Step::Rows(rows) => rows,
-            archive::Step::Working => return Ok(Step::Working),
-            archive::Step::Done => return Ok(Step::Done),
+            scan::Step::Rows(rows) => rows,
+            scan::Step::Working => return Ok(Step::Working),
+            scan::Step::Done => return Ok(Step::Done),
         };
         let counts = month.counts(range.clone());
         let counts = || counts.iter();

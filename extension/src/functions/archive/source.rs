@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 
 use anyhow::{Result, ensure};
-use harvest_kernels::archive::{self, Gate, Month, Node, NodeType, OnIncomplete};
+use harvest_kernels::archive::{self, Month, Node, NodeType};
+use harvest_kernels::scan::{Gate, OnIncomplete};
 use harvest_kernels::{MAX_CORES, MAX_SOCKETS, marconi100};
 
 use crate::ffi::{Arguments, Chunk, Column, Context, Filters, Literal, Signature};
@@ -68,7 +69,9 @@ impl Source {
         })?;
         let mut neighbours = left_out.into_inner();
         neighbours.retain(|label| {
-            months.iter().any(|month| archive::adjacent_months(&month.label).contains(label))
+            months
+                .iter()
+                .any(|month| harvest_kernels::calendar::adjacent_months(&month.label).contains(label))
         });
         let mut all = months.clone();
         if !neighbours.is_empty() {

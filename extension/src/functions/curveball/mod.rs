@@ -6,24 +6,15 @@ mod trace;
 
 use anyhow::{Context as _, Result};
 use harvest_kernels::curveball::{Budget, Watch};
-use harvest_kernels::simd::InstructionSet;
 
 use crate::ffi::{Arguments, Context, Literal, Registry, Signature};
 
 const NAME: &str = "curveball_pvalue";
-const SIMD_SETTING: &str = "harvest_simd";
 
 pub fn register(registry: &Registry) -> Result<()> {
-    let description = "The vector instructions that harvest uses: auto, portable, avx2 or avx512";
-    registry.setting(SIMD_SETTING, "auto", description)?;
     rows::register(registry)?;
     pvalue::register(registry)?;
     trace::register(registry)
-}
-
-/// The instructions that `SET harvest_simd` asks for. They change the speed and never a result.
-pub fn instruction_set(context: &Context) -> Result<InstructionSet> {
-    InstructionSet::choose(&context.setting::<String>(SIMD_SETTING)?)
 }
 
 /// Adds the parameters that every function of the null has.

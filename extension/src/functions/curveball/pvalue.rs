@@ -3,10 +3,11 @@
 use anyhow::{Context as _, Result};
 use harvest_kernels::curveball::{Plan, Rows, Statistic, Test};
 
-use super::{NAME, budget, instruction_set, watched, with_seed_and_columns};
+use super::{NAME, budget, watched, with_seed_and_columns};
 use crate::ffi::{Arguments, Blob, Context, Literal, Registry, Signature, sql_struct};
-use crate::functions::support::blobs::{pack, unpack};
-use crate::functions::support::options::{FromArguments, Packed};
+use crate::host::blobs::{pack, unpack};
+use crate::host::options::{FromArguments, Packed};
+use crate::host::settings::instruction_set;
 
 pub fn register(registry: &Registry) -> Result<()> {
     let step = |name: &str, parameters| {

@@ -5,7 +5,7 @@ use harvest_kernels::curveball::Rows;
 
 use super::NAME;
 use crate::ffi::{Aggregate, Blob, GroupedRows, Registry, Signature};
-use crate::functions::support::blobs::pack;
+use crate::host::blobs::pack;
 
 pub fn register(registry: &Registry) -> Result<()> {
     let gather = Signature::internal("_harvest_curveball_gather", NAME).required(&["list", "stratum"]);

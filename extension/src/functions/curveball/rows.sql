@@ -4,7 +4,7 @@ WITH _harvest_picked AS (
         coalesce(*COLUMNS(lambda c: lower(c) IN (lower(items::VARCHAR), '_harvest_none'))) AS _harvest_list,
         coalesce(*COLUMNS(lambda c: lower(c) IN (lower(coalesce(strata::VARCHAR, '_harvest_none')), '_harvest_none')))
             AS _harvest_stratum
-    FROM (SELECT *, NULL AS _harvest_none FROM _harvest_source(source))
+    FROM (SELECT *, NULL AS _harvest_none FROM harvest_table(source))
 ),
 _harvest_gathered AS (
     SELECT _harvest_curveball_gather(

@@ -3,10 +3,11 @@
 use anyhow::Result;
 use harvest_kernels::curveball::{Sampler, Test, Trace};
 
-use super::{budget, instruction_set, watched, with_seed_and_columns};
+use super::{budget, watched, with_seed_and_columns};
 use crate::ffi::{Arguments, Blob, Context, Literal, Registry, Signature, sql_struct};
-use crate::functions::support::blobs::unpack;
-use crate::functions::support::options::{FromArguments, Packed};
+use crate::host::blobs::unpack;
+use crate::host::options::{FromArguments, Packed};
+use crate::host::settings::instruction_set;
 
 const NAME: &str = "_harvest_curveball_trace";
 const BODY: &str = "

@@ -3,7 +3,7 @@
 SELECT node, socket, core, day, n, complete, counts.unobserved, state, numbering,
     typeof(state) <> '"NULL"' AND typeof(numbering) <> '"NULL"' AS is_listing
 FROM (
-    FROM _harvest_source(source)
+    FROM harvest_table(source)
     UNION ALL BY NAME
     SELECT NULL AS node, NULL AS socket, NULL AS core, NULL AS day, NULL AS n, NULL AS complete,
         NULL AS unobserved, NULL AS state, NULL AS numbering

@@ -6,7 +6,7 @@ use harvest_kernels::maps::{Sensor, Verdict, map_of_listing};
 use super::options::{Options, with_shape};
 use super::{slice_width, to_list};
 use crate::ffi::{Blob, Context, Literal, Registry, Signature, sql_struct};
-use crate::functions::support::blobs::unpack;
+use crate::host::blobs::unpack;
 
 pub fn register(registry: &Registry) -> Result<()> {
     let internal = |name, parameters| Signature::internal(name, "").required(parameters);

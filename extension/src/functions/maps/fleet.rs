@@ -6,7 +6,7 @@ use harvest_kernels::maps::{Fleet, Record};
 use super::histories;
 use super::options::Options;
 use crate::ffi::{Blob, Context, Registry, Signature, sql_struct};
-use crate::functions::support::blobs::{pack, unpack};
+use crate::host::blobs::{pack, unpack};
 
 pub fn register(registry: &Registry) -> Result<()> {
     let internal = |name, parameters| Signature::internal(name, "").required(parameters);

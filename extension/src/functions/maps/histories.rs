@@ -4,13 +4,13 @@
 
 use anyhow::{Result, bail};
 use harvest_kernels::MAX_SOCKETS;
+use harvest_kernels::calendar::MICROS_PER_DAY;
 use harvest_kernels::maps::{Count, History};
 use serde::{Deserialize, Serialize};
 
 use crate::ffi::{Aggregate, Blob, FromSql, GroupedRows, Registry, Signature};
-use crate::functions::support::blobs;
+use crate::host::blobs;
 
-const MICROS_PER_DAY: i64 = 86_400_000_000;
 /// Stands for NULL. It lies before the first timestamp that DuckDB has.
 const NO_TIME: i64 = i64::MIN;
 

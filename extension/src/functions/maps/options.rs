@@ -8,7 +8,7 @@ use harvest_kernels::{MAX_CORES, marconi100};
 use serde::{Deserialize, Serialize};
 
 use crate::ffi::{Arguments, Literal, Registry, Signature};
-use crate::functions::support::options::{FromArguments, Packed};
+use crate::host::options::{FromArguments, Packed};
 
 /// Stands for a value that is measured from the counts.
 const AUTO: &str = "auto";

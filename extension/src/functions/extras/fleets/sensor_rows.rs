@@ -1,0 +1,174 @@
+//! `_harvest_sensor_rows(source, options)`, and what the aggregates over its rows share.
+//!
+//! A wide table keeps its rows, since a row for each reading costs twenty times as much.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use harvest_kernels::sample::is_sample;
+use harvest_kernels::simd::InstructionSet;
+use harvest_kernels::{MAX_CORES, MAX_SOCKETS};
+use serde::{Deserialize, Serialize};
+
+use super::readings::{Place, position};
+use crate::ffi::{Aggregate, Blob, Context, FromSql, GroupedRows, Input, Registry, Signature};
+use crate::host::blobs::{pack, unpack};
+use crate::host::settings::instruction_set;
+
+const TILE_ROWS: usize = 32;
+/// Late in 2261, which leaves room for the arithmetic of a month.
+const LATEST_NANOS: u64 = 9_212_000_000_000_000_000;
+
+pub fn register(registry: &Registry) -> Result<()> {
+    let internal = |name, parameters| Signature::internal(name, "").required(parameters);
+    let with_limits = |body: &str| {
+        body.replace("{cores}", &MAX_CORES.to_string()).replace("{sockets}", &MAX_SOCKETS.to_string())
+    };
+    let rows = internal("_harvest_sensor_rows", &["source", "options"]);
+    registry.table_macro(&rows, &with_limits(include_str!("sensor_rows.sql")))?;
+    registry.scalar(
+        &Signature::internal("_harvest_sensor_numbers", "harvest_readings").required(&["names", "pattern"]),
+        numbers,
+    )?;
+    registry
+        .scalar(&internal("_harvest_has_sample", &["readings"]), |_, (readings,): (Vec<Option<f64>>,)| {
+            Ok(readings.into_iter().flatten().any(is_sample))
+        })?;
+    registry.scalar_macro(&internal("_harvest_socket_of", &["number"]), &with_limits("number // {cores}"))?;
+    registry.scalar_macro(&internal("_harvest_core_of", &["number"]), &with_limits("number % {cores}"))?;
+    registry.scalar_macro(
+        &internal("_harvest_column_options", &["source", "pattern", "node", "moment", "sensor", "reading"]),
+        "{'source': source::VARCHAR, 'pattern': pattern::VARCHAR, 'node': node::VARCHAR, 'time': moment::VARCHAR, \
+         'sensor': sensor::VARCHAR, 'value': reading::VARCHAR}",
+    )?;
+    // Never true. Sensor names that nothing matches would otherwise pass for a fleet without readings.
+    registry.scalar_macro(
+        &internal("_harvest_require_sensors", &["source", "found"]),
+        "CASE WHEN found = 0 THEN error(
+            'harvest_readings: ' || source::VARCHAR || ' has no row of a core''s sensor, such as p0_core3_temp; '
+            || 'give pattern for other sensor names. Without a sensor for each core, telemetry holds no map'
+        ) END",
+    )?;
+    // An aggregate cannot ask for settings, so they reach it as an argument.
+    registry.scalar(
+        &internal("_harvest_host_settings", &["wanted"]),
+        |context: &Context, (_,): (bool,)| {
+            let instructions = instruction_set(context)?.name().to_owned();
+            pack(&Settings { memory_limit: context.memory_limit()?, instructions })
+        },
+    )?;
+    registry.scalar_macro(&internal("_harvest_table_host", &[]), "_harvest_host_settings(true)")
+}
+
+/// The numbers of a wide table's columns. A table that is not wide has a placeholder, and no numbers.
+fn numbers(context: &Context, (names, pattern): (Vec<String>, Option<String>)) -> Result<Vec<i32>> {
+    let columns = names.into_iter().filter(|name| !name.starts_with("_harvest_"));
+    let places = columns.filter_map(|name| position(context, (name, pattern.clone())).transpose());
+    places.map(|place| place.map(|Place { socket, core }| socket * i32::from(MAX_CORES) + core)).collect()
+}
+
+#[derive(Serialize, Deserialize)]
+struct Settings {
+    memory_limit: u64,
+    instructions: String,
+}
+
+/// A row of `_harvest_sensor_rows`.
+pub struct SensorRow<'a> {
+    /// In nanoseconds since 1970.
+    pub time: i64,
+    pub numbers: &'a [i32],
+    /// NaN for NULL.
+    pub readings: &'a [f64],
+    /// The aggregate's further arguments, and the row's place in them.
+    pub others: (&'a [Input], usize),
+}
+
+/// The state of an aggregate whose arguments start with `micros, numbers, fields, _harvest_table_host()`.
+pub trait NodeState: Aggregate {
+    fn add(&mut self, row: SensorRow, isa: InstructionSet) -> Result<()>;
+
+    /// Roughly the memory that it takes.
+    fn bytes(&self) -> usize;
+
+    fn reservation(&mut self) -> &mut Reservation;
+}
+
+pub fn add_rows<T: NodeState>(rows: GroupedRows<T>) -> Result<()> {
+    let [micros, numbers, fields, host, others @ ..] = rows.columns else {
+        bail!("the arguments do not fit the signature")
+    };
+    let micros = micros.values_or(i64::MIN);
+    if micros.is_empty() {
+        return Ok(());
+    }
+    let Settings { memory_limit, instructions } = unpack(&Blob::read(host, 0)?.context("no settings")?)?;
+    let isa = InstructionSet::choose(&instructions)?;
+    let all_numbers = numbers.child(0).values_or(0);
+    // Turning a few rows at a time stays in the cache, unlike DuckDB's making a list of each row.
+    let columns = fields.children();
+    let (mut tile, mut tiled) = (vec![0.0; TILE_ROWS * columns.len()], 0..0);
+    rows.try_for_each_run(|state, rows| {
+        for row in rows {
+            let time = micros[row].checked_mul(1000).filter(|time| time.unsigned_abs() < LATEST_NANOS);
+            let time =
+                time.context("a reading's time is outside the years 1678 to 2261; fix or delete that row")?;
+            if !tiled.contains(&row) {
+                tiled = row..micros.len().min(row + TILE_ROWS);
+                for (index, column) in columns.iter().enumerate() {
+                    column.scatter(tiled.clone(), f64::NAN, &mut tile[index..], columns.len());
+                }
+            }
+            let readings = &tile[(row - tiled.start) * columns.len()..][..columns.len()];
+            let numbers = &all_numbers[numbers.elements(row)];
+            ensure!(numbers.len() == readings.len(), "a row has not one reading for each sensor");
+            isa.run(
+                #[inline(always)]
+                || state.add(SensorRow { time, numbers, readings, others: (others, row) }, isa),
+            )?;
+            if state.reservation().is_due() {
+                let bytes = state.bytes();
+                state.reservation().resize(bytes, memory_limit)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// What all such aggregates hold, which DuckDB cannot see.
+static HELD_BYTES: AtomicU64 = AtomicU64::new(0);
+
+/// One state's share of [`HELD_BYTES`].
+#[derive(Default)]
+pub struct Reservation {
+    bytes: u64,
+    rows: u64,
+    next_check: u64,
+}
+
+impl Reservation {
+    /// Counts a row. A state is measured whenever its rows have grown by an eighth.
+    #[inline]
+    fn is_due(&mut self) -> bool {
+        self.rows += 1;
+        self.rows > self.next_check
+    }
+
+    fn resize(&mut self, bytes: usize, limit: u64) -> Result<()> {
+        self.next_check = self.rows + self.rows / 8;
+        let growth = (bytes as u64).wrapping_sub(std::mem::replace(&mut self.bytes, bytes as u64));
+        ensure!(
+            HELD_BYTES.fetch_add(growth, Relaxed).wrapping_add(growth) <= limit,
+            "these readings need more memory than memory_limit ({} MiB); give it fewer days or nodes at a time, or \
+             raise memory_limit",
+            limit >> 20
+        );
+        Ok(())
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        HELD_BYTES.fetch_sub(self.bytes, Relaxed);
+    }
+}

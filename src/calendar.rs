@@ -1,0 +1,118 @@
+//! Timestamp units, UTC days and month labels.
+
+use std::ops::Range;
+
+use chrono::{Datelike, Months, NaiveDate};
+use parquet::basic::{self, ConvertedType, LogicalType, Type};
+use parquet::schema::types::ColumnDescriptor;
+
+pub const MICROS_PER_DAY: i64 = NANOS_PER_DAY / 1000;
+pub const NANOS_PER_DAY: i64 = 86_400 * 1_000_000_000;
+
+/// What a file's timestamps count since 1970. Timestamps without a zone are taken as UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimeUnit {
+    Millis,
+    Micros,
+    Nanos,
+}
+
+impl TimeUnit {
+    /// The unit of a timestamp column, or `None` for any other. INT96 is read as nanoseconds.
+    pub fn of(column: &ColumnDescriptor) -> Option<Self> {
+        match (column.physical_type(), column.logical_type_ref(), column.converted_type()) {
+            (Type::INT96, ..) => Some(Self::Nanos),
+            (Type::INT64, Some(LogicalType::Timestamp(timestamp)), _) => Some(match timestamp.unit {
+                basic::TimeUnit::MILLIS => Self::Millis,
+                basic::TimeUnit::MICROS => Self::Micros,
+                basic::TimeUnit::NANOS => Self::Nanos,
+            }),
+            (Type::INT64, _, ConvertedType::TIMESTAMP_MILLIS) => Some(Self::Millis),
+            (Type::INT64, _, ConvertedType::TIMESTAMP_MICROS) => Some(Self::Micros),
+            _ => None,
+        }
+    }
+
+    /// The nanoseconds in one tick.
+    pub fn nanos(self) -> i64 {
+        match self {
+            Self::Millis => 1_000_000,
+            Self::Micros => 1_000,
+            Self::Nanos => 1,
+        }
+    }
+
+    pub fn ticks_per_day(self) -> i64 {
+        24 * self.ticks_per_hour()
+    }
+
+    pub fn ticks_per_hour(self) -> i64 {
+        match self {
+            Self::Millis => 3_600_000,
+            Self::Micros => 3_600_000_000,
+            Self::Nanos => 3_600_000_000_000,
+        }
+    }
+
+    /// The UTC day of a timestamp, counted from 1970 as a SQL `DATE` is. Saturates.
+    pub fn day(self, ticks: i64) -> i32 {
+        self.hour(ticks).div_euclid(24).clamp(i32::MIN.into(), i32::MAX.into()) as i32
+    }
+
+    /// The hour of a timestamp, counted from 1970.
+    #[inline]
+    pub fn hour(self, ticks: i64) -> i64 {
+        // A constant divisor in each arm compiles to a multiplication.
+        match self {
+            Self::Millis => ticks.div_euclid(Self::Millis.ticks_per_hour()),
+            Self::Micros => ticks.div_euclid(Self::Micros.ticks_per_hour()),
+            Self::Nanos => ticks.div_euclid(Self::Nanos.ticks_per_hour()),
+        }
+    }
+
+    /// The last tick of a timestamp's hour. Saturates.
+    pub fn end_of_hour(self, ticks: i64) -> i64 {
+        (self.hour(ticks) + 1).saturating_mul(self.ticks_per_hour()) - 1
+    }
+}
+
+/// A day counted from 1970, as `YYYY-MM-DD`.
+pub fn date(day: i32) -> String {
+    NaiveDate::from_epoch_days(day).map_or_else(|| format!("day {day}"), |date| date.to_string())
+}
+
+/// The first day, counted from 1970, of the month labelled `YY-MM` or `YYYY-MM`.
+pub fn month_start(label: &str) -> Option<i32> {
+    first_of_month(label).map(|first| first.to_epoch_days())
+}
+
+pub fn month_days(label: &str) -> Option<Range<i32>> {
+    month_of(month_start(label)?)
+}
+
+/// The days of the month in which a day falls.
+pub fn month_of(day: i32) -> Option<Range<i32>> {
+    let first = NaiveDate::from_epoch_days(day)?.with_day(1)?;
+    Some(first.to_epoch_days()..first.checked_add_months(Months::new(1))?.to_epoch_days())
+}
+
+/// The labels of the months before and after this one, spelled as it is.
+pub fn adjacent_months(label: &str) -> Vec<String> {
+    let Some(first) = first_of_month(label) else { return Vec::new() };
+    let firsts = [first.checked_sub_months(Months::new(1)), first.checked_add_months(Months::new(1))];
+    let pattern = if label.len() == "YY-MM".len() { "%y-%m" } else { "%Y-%m" };
+    firsts.into_iter().flatten().map(|first| first.format(pattern).to_string()).collect()
+}
+
+fn first_of_month(label: &str) -> Option<NaiveDate> {
+    let (year, month) = label.split_once('-')?;
+    if month.len() != 2 || !year.bytes().chain(month.bytes()).all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let century = match year.len() {
+        2 => 2000,
+        4 => 0,
+        _ => return None,
+    };
+    NaiveDate::from_ymd_opt(century + year.parse::<i32>().ok()?, month.parse().ok()?, 1)
+}
