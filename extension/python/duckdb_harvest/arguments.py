@@ -9,12 +9,23 @@ from duckdb_harvest.shell import Shell, read_fleet
 MAX_THREADS = 4096
 
 
-def add_input(command: argparse.ArgumentParser, has_store: bool) -> None:
+def add_data(command: argparse.ArgumentParser) -> None:
     command.add_argument(
-        "data", type=Path, metavar="DATA", help="a raw archive, a folder of count tables, or readings"
+        "paths",
+        nargs="+",
+        metavar="DATA",
+        help="files, folders or globs: a raw archive, a folder of count tables, or tables of readings",
     )
-    command.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the results go")
+
+
+def add_fleet(command: argparse.ArgumentParser) -> None:
     command.add_argument("--fleet", metavar="FILE", help="a fleet description, or the name of a shipped one")
+
+
+def add_input(command: argparse.ArgumentParser, has_store: bool) -> None:
+    add_data(command)
+    command.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the results go")
+    add_fleet(command)
     command.set_defaults(forget=[])
     if has_store:
         command.add_argument(
@@ -64,5 +75,7 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 def shell_for(given: argparse.Namespace) -> Shell:
+    if paths := getattr(given, "paths", None):
+        given.data = Path(paths[0])
     options = {name: value for name in ("memory_limit", "threads") if (value := getattr(given, name))}
     return Shell(read_fleet(given.fleet) if given.fleet else "", dict(given.set), options=options)

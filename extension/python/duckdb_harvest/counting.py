@@ -4,9 +4,9 @@ import dataclasses
 from collections.abc import Collection
 from pathlib import Path
 
-from duckdb_harvest import fleets, ingest
+from duckdb_harvest import fleets, ingest, inputs, readings
 from duckdb_harvest.errors import HarvestError
-from duckdb_harvest.inputs import is_archive, is_emptied_archive, refuse_dangling_links
+from duckdb_harvest.inputs import Input, Kind
 from duckdb_harvest.shell import Shell
 
 
@@ -21,12 +21,18 @@ class Ingestion:
     """The folder that holds the store, if that is not the output folder."""
 
 
-def count_tables(shell: Shell, data: Path, out: Path, ingestion: Ingestion) -> tuple[Shell, Path]:
+def count_tables(shell: Shell, data: Input | Path, out: Path, ingestion: Ingestion) -> tuple[Shell, Path]:
     """The parameters to go on with, and the count tables: `data` itself, or what we derive from it."""
-    refuse_dangling_links(data)
     home = ingestion.home or out
-    if is_archive(data) or is_emptied_archive(data, home):
-        return shell, ingest.update_store(shell, data, home, ingestion.scheduler, ingestion.forget)
+    if isinstance(data, Path):
+        data = inputs.find(shell, [data], home)
+    if data.kind is Kind.ARCHIVE:
+        archive = data.paths[0] if len(data.paths) == 1 else list(data.paths)
+        return shell, ingest.update_store(shell, archive, home, ingestion.scheduler, ingestion.forget)
     if ingestion.forget:
         raise HarvestError(f"--forget removes a month from the store of a raw archive, but {data} is none")
-    return fleets.prepare(shell, data, out)
+    shell, tables = readings.count(shell, data, out)
+    fleets.check_fit(shell, tables)
+    if data.kind is Kind.READINGS:
+        readings.correlate(shell, data, tables)
+    return shell, tables

@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,36 +15,21 @@ STORED_COUNTS = ("inputs/input_files.sql", "inputs/presence.sql")
 SUGGEST = ("suggest/run.sql", "FROM suggestion")
 
 
-def prepare(shell: Shell, data: Path, out: Path) -> tuple[Shell, Path]:
-    """The shell and the count tables for a run on `data`, which is no raw archive. Hold `locked(out)`."""
-    shell, tables = _count_tables(shell, data, out)
-    _check_fit(shell, tables)
-    if tables != data:
-        readings.correlate(shell, tables)
-    return shell, tables
-
-
-def _count_tables(shell: Shell, data: Path, out: Path) -> tuple[Shell, Path]:
-    return readings.store(shell, data, out) if readings.recognises(data) else (shell, data)
-
-
-def suggest(shell: Shell, data: Path) -> None:
+def suggest(shell: Shell, paths: Sequence[str]) -> None:
     """`harvest suggest`: print a fleet file. All else goes to standard error, so the output can be saved."""
-    data = data.resolve()
-    if not data.exists():
-        raise HarvestError(f"{data} does not exist; name what you would give to harvest run")
-    if inputs.is_archive(data):
-        lines = shell.rows("suggest/archive_presence.sql", *SUGGEST, data=data)
-    else:
-        with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(sys.stderr):
-            shell, tables = _count_tables(shell, data, Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(sys.stderr):
+        data = inputs.find(shell, paths)
+        if data.kind is inputs.Kind.ARCHIVE:
+            lines = shell.rows("suggest/archive_presence.sql", *SUGGEST, data=data.source)
+        else:
+            shell, tables = readings.count(shell.spilling_to(Path(scratch, "spill")), data, Path(scratch))
             lines = shell.rows(*STORED_COUNTS, *SUGGEST, tables=tables)
     if not lines:
         raise HarvestError(f"{data} has no sample of any core, so there is nothing to suggest from")
     print(_fleet_file(lines))
 
 
-def _check_fit(shell: Shell, tables: Path) -> None:
+def check_fit(shell: Shell, tables: Path) -> None:
     """Say what to set if the fleet does not fit the parameters. Stop, unless the user has chosen them."""
     # The newest file alone settles it cheaply for a fleet that fits.
     if not _misfits(

@@ -28,7 +28,11 @@ class Outcome:
 
 
 def update_store(
-    shell: Shell, data: Path, out: Path, scheduler: str | None = None, forget: Collection[str] = ()
+    shell: Shell,
+    data: Path | list[Path],
+    out: Path,
+    scheduler: str | None = None,
+    forget: Collection[str] = (),
 ) -> Path:
     """Add the months of `data` to `out`/store, and return that. Hold `locked(out)`.
 
@@ -110,7 +114,9 @@ def _stored(month: str, record: Record) -> Outcome:
     return Outcome(month, None, record["status"], record["reason"])
 
 
-def _read_month(shell: Shell, data: Path, work: Path, month: str, settings: Sequence[str] = ()) -> Outcome:
+def _read_month(
+    shell: Shell, data: Path | list[Path], work: Path, month: str, settings: Sequence[str] = ()
+) -> Outcome:
     """Derive a month's tables in a new folder under `work`, so that a second attempt never meets a first."""
     folder = Path(tempfile.mkdtemp(dir=work))
     steps = (*settings, f"SET temp_directory = {literal(folder / 'spill')}", "ingest/month.sql")

@@ -1,15 +1,99 @@
-"""What DATA is."""
+"""What DATA is. Every command that takes DATA asks `find`, and `harvest_files` judges each file."""
 
-import os
+import dataclasses
+import enum
+import glob
 import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from duckdb_harvest import data_files
+from duckdb_harvest.data_files import Paths
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.ingest_store import Store
+from duckdb_harvest.shell import Shell, literal
+
+
+class Kind(enum.Enum):
+    """Where DATA holds several kinds, the first that the command takes is read."""
+
+    ARCHIVE = "a raw archive"
+    COUNT_TABLES = "a folder of count tables"
+    READINGS = "a table of core temperatures"
+    COUNTS = "a table of daily counts"
+    EXAMON_LOG = "an ExaMon log"
+    BLUE_WATERS = "Blue Waters counters"
+    LISTINGS = "a listing of sensors"
+    MAPS = "a table of masks or patterns"
+    TABLE = "another kind of table"
+
+
+FLEET_KINDS = (Kind.ARCHIVE, Kind.COUNT_TABLES, Kind.READINGS, Kind.COUNTS, Kind.BLUE_WATERS)
+"""The kinds that `counting.count_tables` turns into count tables."""
+RECORDS = (Kind.READINGS, Kind.COUNTS, Kind.EXAMON_LOG, Kind.BLUE_WATERS)
+"""Two of these side by side may be two parts of one record, so neither can be left out."""
+COLUMN_ROLES = ("node_column", "timestamp_column", "sensor_column", "value_column")
 
 MONTH_FOLDER = re.compile(r"year_month=.*")
 # Compressed forms count, so that the extension can say how to unpack them.
 TAR = re.compile(r"[^._].*\.(tar(\.\w+)?|t[gx]z|tzst|tbz2)|(\d\d)+-\d\d\.zip", re.IGNORECASE)
+MONTH_TAR = re.compile(r"(\d\d)+-\d\d\..*")
+TABLE = re.compile(r".*\.([ct]sv(\.\w+)?|parquet|pq)", re.IGNORECASE)
+
+Row = dict[str, Any]
+
+
+@dataclasses.dataclass(frozen=True)
+class Input:
+    kind: Kind
+    paths: tuple[Path, ...]
+    """What the user named, with globs expanded."""
+    files: tuple[Path, ...] = ()
+    """The files to read. An archive and a folder of count tables are read by their `paths`."""
+
+    @property
+    def source(self) -> str | list[str]:
+        """The value of `$data` in the scripts."""
+        names = [glob.escape(str(file)) for file in self.files] or [str(path) for path in self.paths]
+        return names[0] if len(names) == 1 else names
+
+    @property
+    def protected(self) -> list[Path]:
+        """What no output may replace."""
+        return [*self.paths, *self.files]
+
+    def __str__(self) -> str:
+        return _some(self.paths)
+
+
+def find(
+    shell: Shell, typed: Paths, out: Path | None = None, wanted: Collection[Kind] = FLEET_KINDS
+) -> Input:
+    """Decide what to read, and print that, where the node names come from, and all that is left out."""
+    paths = data_files.expand(typed)
+    tree = data_files.walk(paths)
+    if archives := [path for path in paths if is_archive(path) or (out and is_emptied_archive(path, out))]:
+        data = Input(Kind.ARCHIVE, tuple(path.resolve() for path in archives))
+        taken = [file for file in tree.files if _is_in_archive(file)]
+        nodes, reasons = "the column node", dict.fromkeys(tree.files, "no part of a raw archive")
+    elif taken := _count_table_files(shell, paths, tree.files):
+        data = Input(Kind.COUNT_TABLES, (paths[0],))
+        nodes, reasons = "the column node", dict.fromkeys(tree.files, "none of the count tables")
+    else:
+        rows = _survey(shell, tree.files)
+        kind = _choose(rows, paths, wanted)
+        chosen = [row for row in rows if row["kind"] is kind]
+        _refuse_mixed_layouts(chosen)
+        taken = [row["file"] for row in chosen]
+        data, nodes = Input(kind, tuple(paths), tuple(taken)), _node_origin(kind, chosen)
+        reasons = {row["file"]: row["kind"].value if row["kind"] else row["problem"] for row in rows}
+    if data.kind not in wanted:
+        raise _unwanted(data, wanted)
+    print(f"Reading {data} as {data.kind.value} ({_files(len(taken))}). Node names come from {nodes}")
+    _print_left_out(paths, taken, {**reasons, **tree.passed_over})
+    return data
 
 
 def is_archive(data: Path) -> bool:
@@ -18,27 +102,146 @@ def is_archive(data: Path) -> bool:
         return bool(TAR.fullmatch(data.name))
     if (data / "daily").is_dir():
         return False
+    names = [path.name for path in data.iterdir()]
+    tars = [name for name in names if TAR.fullmatch(name)]
     return (
-        any(MONTH_FOLDER.fullmatch(part) for part in data.parts)
-        or any(MONTH_FOLDER.fullmatch(path.name) or TAR.fullmatch(path.name) for path in data.iterdir())
+        any(map(MONTH_FOLDER.fullmatch, (*data.resolve().parts, *names)))
         or any(data.glob("*[0-9]-[0-9][0-9]/year_month=*"))
+        or any(map(MONTH_TAR.fullmatch, tars))
+        # Beside tables, a tar of any other name is more likely their backup.
+        or (bool(tars) and not any(map(TABLE.fullmatch, names)))
     )
 
 
-def is_emptied_archive(data: Path, out: Path) -> bool:
+def is_emptied_archive(data: object, out: Path) -> bool:
     """Whether `data` is a folder that every month has left, after a run stored them under `out`."""
-    return data.is_dir() and not any(data.glob("[!.]*")) and bool(Store(out / "store").months())
+    is_empty = isinstance(data, Path) and data.is_dir() and not any(data.glob("[!.]*"))
+    return is_empty and bool(Store(out / "store").months())
+
+
+def _is_in_archive(file: Path) -> bool:
+    is_data = re.fullmatch(r".*\.(parquet|parq|pq)|[^.]*\d", file.name)
+    in_month = is_data and any(map(MONTH_FOLDER.fullmatch, file.resolve().parts + file.parts))
+    return bool(in_month or TAR.fullmatch(file.name))
+
+
+def _count_table_files(shell: Shell, paths: Sequence[Path], files: Sequence[Path]) -> list[Path]:
+    """What the scripts would read, if DATA is a folder whose daily/ holds counts."""
+    daily = [file for file in files if file.parent.name == "daily" and file.parent.parent in paths]
+    if not any(row["kind"] is Kind.COUNTS for row in _survey(shell, daily)):
+        return []
+    if len(paths) > 1:
+        raise HarvestError(f"{daily[0].parent.parent} is a folder of count tables, which must be named alone")
+    rows = shell.rows("inputs/input_files.sql", "FROM input_files", tables=paths[0])
+    return [Path(row["file"]) for row in rows]
+
+
+def _survey(shell: Shell, files: Sequence[Path]) -> list[Row]:
+    if not files:
+        return []
+    rows = (
+        shell.rows(
+            _INTERIM,
+            files=[glob.escape(str(file)) for file in files if TABLE.fullmatch(file.name)][:1] or None,
+        )
+        if any(TABLE.fullmatch(f.name) for f in files)
+        else []
+    )
+    names = {row["name"] for row in rows}
+    counts = {"node", "socket", "core", "day", "n"} <= names
+    table = "counts" if counts else "table" if "nbocc" in names else "readings"
+    blue = any(file.name.startswith("HEADER.") for file in files)
+    rows = [
+        {
+            "file": file,
+            "kind": "blue waters" if blue else table if TABLE.fullmatch(file.name) else "listings",
+            "problem": None,
+            "node": file.stem,
+            **dict.fromkeys(COLUMN_ROLES),
+            "node_column": "node",
+        }
+        for file in files
+    ]
+    return [
+        {
+            **row,
+            "file": Path(row["file"]),
+            "kind": row["kind"] and Kind[row["kind"].upper().replace(" ", "_")],
+        }
+        for row in rows
+    ]
+
+
+_INTERIM = "SELECT lower(column_name) AS name FROM (DESCRIBE FROM harvest_table($files))"
+
+
+def _choose(rows: Sequence[Row], paths: Sequence[Path], wanted: Collection[Kind]) -> Kind:
+    first = {row["kind"]: row for row in reversed(rows)}
+    usable = [kind for kind in Kind if kind in first and kind in wanted]
+    if len(rivals := [kind for kind in usable if kind in RECORDS]) > 1:
+        both = ", but ".join(f"{first[kind]['file']} is {kind.value}" for kind in rivals[:2])
+        raise HarvestError(f"{both}; name the files of one kind, with a glob such as 'folder/*.csv'")
+    if usable:
+        return usable[0]
+    if other := next((kind for kind in Kind if kind in first and kind is not Kind.TABLE), None):
+        raise _unwanted(Input(other, tuple(paths)), wanted)
+    example = first.get(Kind.TABLE) or first.get(None)
+    cause = f"{example['file']}: {example['problem']}" if example else "It has no file"
+    raise HarvestError(f"{_some(paths)} holds nothing that this command reads. {cause}")
+
+
+def _unwanted(data: Input, wanted: Collection[Kind]) -> HarvestError:
+    message = (
+        f"this command reads {' or '.join(kind.value for kind in wanted)}, but {data} is {data.kind.value}"
+    )
+    if data.kind is Kind.LISTINGS:
+        listings = literal([path / "*" if path.is_dir() else path for path in data.paths])
+        message += (
+            ". A listing is one moment and needs no run; in `harvest shell`, type\n"
+            f"  WITH sensors AS (FROM harvest_sensors({listings})) FROM disable_map('sensors');"
+        )
+    return HarvestError(message)
+
+
+def _refuse_mixed_layouts(rows: Sequence[Row]) -> None:
+    """Files are matched by their columns' names, so the rows of the odd one would come out empty."""
+    for role in COLUMN_ROLES:
+        if len(named := {(row[role] or "none").lower(): row["file"] for row in rows}) > 1:
+            both = ", but ".join(f"{name} in {file}" for name, file in list(named.items())[:2])
+            raise HarvestError(f"the {role.replace('_', ' ')} is {both}; give all files the same layout")
+
+
+def _node_origin(kind: Kind, rows: Sequence[Row]) -> str:
+    if column := rows[0]["node_column"]:
+        return f"the column {column}"
+    if nodes := sorted({row["node"] for row in rows if row["node"]}):
+        origin = f"the files' paths: {_some(nodes)}"
+        return f"the listings, or else from {origin}" if kind is Kind.LISTINGS else origin
+    return "the files' contents"
+
+
+def _print_left_out(paths: Sequence[Path], taken: Sequence[Path], reasons: Mapping[Path, str]) -> None:
+    """One line per reason. A folder of which nothing is read stands for its files."""
+    used = {*taken, *(folder for path in (*taken, *paths) for folder in path.parents)}
+    used.update(filter(Path.is_dir, paths))
+    by_reason = defaultdict[str, dict[str, None]](dict)
+    for file in sorted(reasons.keys() - used):
+        place = next(place for place in reversed((file, *file.parents)) if place not in used)
+        name = place.relative_to(paths[0]) if len(paths) == 1 else place
+        by_reason[reasons[file]][f"{name}/" if place.is_dir() else str(name)] = None
+    for reason, names in by_reason.items():
+        print(f"Left out {', '.join(names)}: {reason}")
+    print(end="", flush=True)
+
+
+def _some(items: Iterable[object]) -> str:
+    names = [str(item) for item in items]
+    return ", ".join(names) if len(names) <= 4 else f"{', '.join(names[:3])} and {len(names) - 3} more"
+
+
+def _files(count: int) -> str:
+    return f"{count:,} file{'s' * (count != 1)}"
 
 
 def refuse_dangling_links(data: Path) -> None:
-    """A listing passes over such a link, so what it led to would be left out without a word."""
-    seen = set()
-    for folder, folders, files in os.walk(data, followlinks=True):
-        if (real := Path(folder).resolve()) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        for path in (Path(folder, name) for name in files if not name.startswith(".")):
-            if not path.exists():
-                raise HarvestError(f"{path} is a link to nothing; restore what it led to, or delete the link")
+    data_files.walk([data])

@@ -1,29 +1,28 @@
 """`harvest run`: which scripts run, and where their files go."""
 
+import contextlib
 from pathlib import Path
 
-from duckdb_harvest import cluster_draws, output
+from duckdb_harvest import cluster_draws, inputs, output
 from duckdb_harvest.counting import Ingestion, count_tables
 from duckdb_harvest.damage import blamed_on_damaged_file
-from duckdb_harvest.errors import HarvestError
+from duckdb_harvest.data_files import Paths, expand
 from duckdb_harvest.shell import Shell, literal
 
 DATABASE = "results.duckdb"
 
 
-def run(shell: Shell, data: Path, out: Path, ingestion: Ingestion | None = None) -> None:
-    """Analyse `data`, and replace the results in `out`."""
+def run(shell: Shell, paths: Paths, out: Path, ingestion: Ingestion | None = None) -> None:
+    """Analyse the input at `paths`, and replace the results in `out`."""
     # Its libraries take a third of a second to import, which `harvest shell` should not pay.
     from duckdb_harvest.report import write_report
 
-    data, out, ingestion = data.resolve(), out.resolve(), ingestion or Ingestion()
-    if not data.exists():
-        raise HarvestError(
-            f"{data} does not exist; name a raw archive, a folder of count tables or a file of readings"
-        )
-    outputs = output.Outputs(out, "results", [data, *shell.named_files()], main_table="maps")
-    with output.locked(out), blamed_on_damaged_file(data):
+    paths, out, ingestion = expand(paths), out.resolve(), ingestion or Ingestion()
+    outputs = output.Outputs(out, "results", [*paths, *shell.named_files()], main_table="maps")
+    with output.locked(out), contextlib.ExitStack() as stack:
         outputs.check(DATABASE, "report.html", "parquet/maps.parquet")
+        data = inputs.find(shell, paths, ingestion.home or out)
+        stack.enter_context(blamed_on_damaged_file(data))
         shell = shell.spilling_to(output.scratch(out, "spill"))
         shell, tables = count_tables(shell, data, out, ingestion)
         with (
@@ -36,7 +35,7 @@ def run(shell: Shell, data: Path, out: Path, ingestion: Ingestion | None = None)
                 "run.sql",
                 ".mode trash",
                 export,
-                data=data,
+                data=data.source,
                 tables=tables,
                 database=staging / DATABASE,
             )

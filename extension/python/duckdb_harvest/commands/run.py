@@ -19,4 +19,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(given: argparse.Namespace) -> None:
-    pipeline.run(shell_for(given), given.data, given.out, Ingestion(given.scheduler, given.forget))
+    pipeline.run(shell_for(given), given.paths, given.out, Ingestion(given.scheduler, given.forget))

@@ -1,12 +1,22 @@
 -- One row: the parameters that the readings themselves settle.
+-- Reads: daily
+CREATE OR REPLACE TEMP TABLE fullest AS
+SELECT node, socket, core FROM daily GROUP BY ALL ORDER BY sum(n) DESC, node, socket, core LIMIT 16;
+
+-- As a constant, so that only these nodes' rows of a wide table are taken apart.
+SET VARIABLE fullest_nodes = (SELECT list(DISTINCT node) FROM fullest);
+
 CREATE OR REPLACE TEMP TABLE measured AS
-WITH fullest AS (
-    SELECT node, socket, core FROM daily GROUP BY ALL ORDER BY sum(n) DESC, node, socket, core LIMIT 16
+WITH readings AS (
+    FROM harvest_readings(
+        $data, $sensor_pattern, $node_column, $timestamp_column, $sensor_column, $value_column, keep_silent := true
+    )
+    WHERE list_contains($fullest_nodes, node)
 ),
 -- A sample that was delivered twice has one value. Nodes that were read as one have several.
 times AS (
     SELECT node, socket, core, timestamp, count(DISTINCT [value]) > 1 AS is_disputed
-    FROM read_parquet($tables || '/readings.parquet') SEMI JOIN fullest USING (node, socket, core)
+    FROM readings SEMI JOIN fullest USING (node, socket, core)
     GROUP BY ALL
 ),
 gaps AS (
