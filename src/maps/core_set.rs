@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::MAX_CORES;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CoreSet([u64; CoreSet::WORDS]);
 
 impl CoreSet {

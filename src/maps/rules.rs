@@ -23,6 +23,28 @@ pub enum Rule {
     Any,
 }
 
+impl Rule {
+    /// Each rule under the name that a user gives it.
+    pub const NAMES: [(&str, Self); 5] = [
+        ("modal", Self::Modal),
+        ("first", Self::First),
+        ("last", Self::Last),
+        ("strict", Self::Strict),
+        ("any", Self::Any),
+    ];
+
+    /// Chooses among maps that come in order of time, each with its number of days.
+    pub fn choose<T: Copy + Eq + Hash>(self, runs: &[(T, usize)]) -> Option<T> {
+        let first = runs.first().map(|(map, _)| *map);
+        match self {
+            Self::First => first,
+            Self::Last => runs.last().map(|(map, _)| *map),
+            Self::Strict => first.filter(|first| runs.iter().all(|(map, _)| map == first)),
+            Self::Modal | Self::Any => commonest(runs.iter().copied()),
+        }
+    }
+}
+
 /// Cores that a rule may choose.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Candidate {
@@ -75,13 +97,7 @@ impl Fleet<'_> {
             candidates.iter().filter(|(candidate, _)| wanted(candidate)).map(|(_, days)| days).sum::<usize>()
         };
         let clean_days = days_of(&|candidate| candidate.is_clean);
-        let first = candidates.first().map(|(candidate, _)| *candidate);
-        let chosen = match self.rule {
-            Rule::First => first,
-            Rule::Last => candidates.last().map(|(candidate, _)| *candidate),
-            Rule::Strict => first.filter(|first| candidates.iter().all(|(candidate, _)| candidate == first)),
-            Rule::Modal | Rule::Any => commonest(candidates.iter().copied()),
-        };
+        let chosen = self.rule.choose(&candidates);
         let verdict = match chosen {
             _ if clean_days == 0 => self.why_none_is_clean(record, &findings),
             None => Verdict::new(None, Code::SeveralMaps, "more than one map on clean days"),

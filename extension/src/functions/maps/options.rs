@@ -13,14 +13,6 @@ use crate::host::options::{FromArguments, Packed};
 /// Stands for a value that is measured from the counts.
 const AUTO: &str = "auto";
 
-const RULES: [(&str, Rule); 5] = [
-    ("modal", Rule::Modal),
-    ("first", Rule::First),
-    ("last", Rule::Last),
-    ("strict", Rule::Strict),
-    ("any", Rule::Any),
-];
-
 /// Adds the parameters that say which days are clean.
 pub fn with_shape(signature: Signature) -> Signature {
     signature
@@ -52,7 +44,7 @@ impl Options {
         let cores = arguments.integer("cores", 1..=MAX_CORES)?;
         let slice_cores = arguments.integer("slice_cores", 1..=cores)?;
         ensure!(cores % slice_cores == 0, "slice_cores must divide cores ({cores}); use 1 for single cores");
-        let rule = arguments.choice("rule", &RULES)?;
+        let rule = arguments.choice("rule", &Rule::NAMES)?;
         let unobserved = arguments.get::<Option<Vec<f64>>>("unobserved")?.unwrap_or_default();
         let is_position = |core: &f64| core.fract() == 0.0 && (0.0..cores.into()).contains(core);
         ensure!(unobserved.iter().all(is_position), "unobserved must list positions from 0 to {}", cores - 1);
