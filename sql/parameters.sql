@@ -6,10 +6,8 @@
 SET VARIABLE seed = 0;
 SET VARIABLE threshold = 0.9::DOUBLE;  -- a clean day has more than this share of its samples on every core
 SET VARIABLE on_incomplete = 'error';  -- or 'skip' or 'allow', for a month that the gate refuses
-
--- The time slots of a day, for the steps that need them before the cadence is measured. An archive has one every 20 s.
-CREATE OR REPLACE TEMP MACRO slots_per_day() AS
-    coalesce(TRY_CAST(getvariable('samples_per_day') AS BIGINT), getvariable('measured_samples_per_day'), 4320);
+SET VARIABLE on_misfit = 'error';  -- or 'warn', for data that do not fit the fleet's parameters
+SET VARIABLE cpu_numbering = 'auto';  -- 'power9': Linux numbers socket 0 first, a core's threads side by side; else 'unknown'
 
 -- Deriving the count tables from a raw archive
 SET VARIABLE thermal_months = ['*'];            -- names or globs; [] leaves the correlations out
@@ -112,3 +110,5 @@ SET VARIABLE die_diagram = [
     [486, 30], [486, 150], [486, 582], [486, 462],
     [869, 30], [869, 150], [869, 582], [869, 462]
 ];
+
+.read setup/session.sql

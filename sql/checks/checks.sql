@@ -1,9 +1,9 @@
--- One row a check.
+-- One row per check.
 CREATE OR REPLACE TABLE checks AS
 FROM query_table(['extraction_checks', 'collector_checks', 'tag_swap_check'])
 ORDER BY detector, name;
 
-COMMENT ON TABLE checks IS 'One row a check on whether silent sensors can be read as disabled cores.';
+COMMENT ON TABLE checks IS 'One row per check on whether silent sensors can be read as disabled cores.';
 COMMENT ON COLUMN checks.detector IS '1 partial ingestion, 2 compact renumbering, 3 collector faults, 4 socket-tag swaps.';
 COMMENT ON COLUMN checks.name IS 'The check. Detector 3 has one for each of its witnesses.';
 COMMENT ON COLUMN checks.verdict IS

@@ -1,5 +1,5 @@
 -- One row for each witness of detector 3, which tells a faulty collector from a lost core.
-CREATE OR REPLACE TEMP TABLE collector_checks AS
+CREATE OR REPLACE TABLE work.collector_checks AS
 WITH shortages AS (
     SELECT count(*) AS days,
         count(*) FILTER (n_cores % $slice_cores <> 0) AS odd,
@@ -27,15 +27,19 @@ lacking AS (
         if(EXISTS (FROM os_days SEMI JOIN racks USING (node)), NULL, 'os_all/ lacks these nodes') AS os,
         if(EXISTS (FROM power_days SEMI JOIN racks USING (node)), NULL, 'power_all/ lacks these nodes') AS power
 ),
+fleet AS (
+    SELECT cpus AS node_cpus, (SELECT count(*) FROM racks) AS nodes,
+        (SELECT coalesce(sum(expected_cpus - cpus), 0) FROM unusual_nodes WHERE NOT isfinite(until)) AS surplus
+    FROM usual_shape
+),
 scheduler AS (
-    SELECT count(*) AS days, mode(cpus ORDER BY cpus) AS usual, max(nodes) AS nodes,
+    SELECT count(*) AS days, mode(cpus ORDER BY cpus) AS usual,
         -- Whole dies can make a multiple of a node's CPUs too, so the number of nodes must fit as well.
         count(*) FILTER (
-            cpus % usual_cpus() <> 0 AND NOT EXISTS (FROM unusual_nodes)
-                OR abs(cpus - nodes * usual_cpus() - surplus) > $configured_slack * nodes * usual_cpus()
+            cpus % node_cpus <> 0 AND NOT EXISTS (FROM unusual_nodes)
+                OR abs(cpus - nodes * node_cpus - surplus) > $configured_slack * nodes * node_cpus
         ) AS misfits
-    FROM configured_cpus, (SELECT count(*) AS nodes FROM racks),
-        (SELECT coalesce(sum(expected_cpus - usual_cpus()), 0) AS surplus FROM unusual_nodes WHERE NOT isfinite(until))
+    FROM configured_cpus, fleet
     WHERE cpus IS NOT NULL
 )
 SELECT 3 AS detector, 'collector_faults' AS name,
@@ -87,7 +91,7 @@ SELECT 3, 'configured_cpus',
     coalesce(
         format(
             'usually {} CPUs, or {:g} nodes of {}, against {} nodes with sensors; {} of {} day(s) do not fit',
-            usual, usual / usual_cpus(), usual_cpus(), nodes, misfits, days
+            usual, usual / node_cpus, node_cpus, nodes, misfits, days
         ),
         'configured_cpus/ has no rows'
     ),
@@ -96,4 +100,4 @@ SELECT 3, 'configured_cpus',
         WHEN 'flagged' THEN 'The scheduler''s CPUs do not add up to these nodes; check active, sockets and threads_per_core.'
         ELSE 'The scheduler counts exactly the active cores, so the silent ones are not in use.'
     END
-FROM scheduler;
+FROM scheduler, fleet;

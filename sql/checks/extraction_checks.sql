@@ -1,5 +1,5 @@
 -- One row each for detectors 1 and 2: is every metric there, and are the cores' numbers physical?
-CREATE OR REPLACE TEMP TABLE extraction_checks AS
+CREATE OR REPLACE TABLE work.extraction_checks AS
 WITH silences AS (
     SELECT count(DISTINCT day) AS days, bool_or(partial) AS partial,
         array_to_string(list(DISTINCT strftime(day, '%Y-%m') ORDER BY strftime(day, '%Y-%m')), ', ') AS months,

@@ -1,7 +1,7 @@
 -- One row for detector 4, the mirror test: do a node's sockets ever just trade their maps?
-CREATE OR REPLACE TEMP TABLE tag_swap_check AS
+CREATE OR REPLACE TABLE work.tag_swap_check AS
 WITH events AS (
-    SELECT steady, bool_or(class = 'RELABEL') AS mirrored FROM transitions GROUP BY node, day_after, steady
+    SELECT steady, bool_or(class = 'RELABEL') AS mirrored FROM map_changes GROUP BY node, day_after, steady
 ),
 tally AS (
     SELECT count(*) FILTER (steady) AS changes, count(*) FILTER (steady AND mirrored) AS mirrors,

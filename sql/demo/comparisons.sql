@@ -1,4 +1,4 @@
--- One row a socket: the die that it held on most days with all its cores, and the map recovered.
+-- One row per socket: the die that it held on most days with all its cores, and the map recovered.
 CREATE OR REPLACE TEMP VIEW compared_maps AS
 WITH tenures AS (
     SELECT node, socket, disabled_slices, count(*) AS days, min(day) AS since
@@ -11,7 +11,7 @@ SELECT node, socket, planted, maps.disabled_slices AS recovered
 FROM longest LEFT JOIN results.maps USING (node, socket)
 ORDER BY node, socket;
 
--- One row a planted fact.
+-- One row per planted fact.
 CREATE OR REPLACE TEMP VIEW comparisons AS
 WITH found_faults AS (
     SELECT DISTINCT if(class = 'RELABEL', 'socket-tag swap', 'replaced processor') AS fault, node, day_after AS day

@@ -1,6 +1,6 @@
 -- The demo fleet's telemetry, in the archive's columns.
 
--- One row a node and sample time. Its load changes every hour.
+-- One row per node and sample time. Its load changes every hour.
 CREATE OR REPLACE TEMP VIEW node_slots AS
 SELECT
     node, day,
@@ -9,7 +9,7 @@ SELECT
     strftime(day, '%y-%m') AS year_month
 FROM (SELECT DISTINCT node, day FROM planted_days), range($samples_per_day) AS slots(slot);
 
--- Whole numbers: a row a sample of a core's temperature, a socket's power or the OS's CPU count.
+-- Whole numbers: a row per sample of a core's temperature, a socket's power or the OS's CPU count.
 -- A core follows its node's load, plus noise of its own, of its slice and of its quad.
 CREATE OR REPLACE TEMP VIEW samples AS
 WITH live_cores AS (
@@ -38,7 +38,7 @@ SELECT year_month, plugin, metric, to_timestamp(second) AS timestamp, round(valu
 FROM readings
 ORDER BY day, readings.node, second;
 
--- Fractional numbers: a row a sample of a node's inlet temperature, load or boot time.
+-- Fractional numbers: a row per sample of a node's inlet temperature, load or boot time.
 CREATE OR REPLACE TEMP VIEW node_samples AS
 WITH readings AS (
     SELECT

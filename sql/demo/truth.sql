@@ -6,13 +6,13 @@ CREATE OR REPLACE TEMP MACRO chance(key) AS ((hash(hash(getvariable('seed'), key
 -- The first rack of the second lot.
 SET VARIABLE demo_boundary = $demo_nodes // $nodes_per_rack * 5 // 12;
 
--- One row a fault. Each begins with a reboot.
+-- One row per fault. Each begins with a reboot.
 CREATE OR REPLACE TEMP TABLE planted_faults AS
 SELECT fault, node, socket, $demo_start + ($demo_days * tenths // 10)::INTEGER AS day
 FROM (VALUES ('lost core', 3, 1, 7), ('socket-tag swap', 7, NULL, 4), ('replaced processor', 12, 0, 6))
     AS faults(fault, node, socket, tenths);
 
--- One row a die: one a socket, and a spare. The first lot mostly lacks its low slices,
+-- One row per die: one a socket, and a spare. The first lot mostly lacks its low slices,
 -- and the slices of a quad tend to fail together.
 CREATE OR REPLACE TEMP TABLE planted_dies AS
 WITH defects AS (
@@ -26,7 +26,7 @@ SELECT die, list_sort(max_by(slice::INTEGER, severity, ($cores - $active) // $sl
 FROM defects
 GROUP BY die;
 
--- One row a socket and day: the die that reports under that socket's tag, and the core it has lost.
+-- One row per socket and day: the die that reports under that socket's tag, and the core it has lost.
 CREATE OR REPLACE TEMP TABLE planted_days AS
 WITH days AS (
     SELECT node::INTEGER AS node, socket::INTEGER AS socket, $demo_start + offsets.days::INTEGER AS day

@@ -2,7 +2,6 @@
 -- into the folder $tables. Run it in sql/, with the extension loaded, after parameters.sql.
 .bail on
 .read ingest/metrics.sql
-.read inputs/month_start.sql
 
 .read ingest/month_faults.sql
 .read ingest/month_daily.sql

@@ -1,5 +1,5 @@
--- One row a day: the CPUs that the scheduler was configured with, over the whole fleet.
-CREATE OR REPLACE TEMP VIEW configured_cpus AS
+-- One row per day: the CPUs that the scheduler was configured with, over the whole fleet.
+CREATE OR REPLACE VIEW work.configured_cpus AS
 WITH parts AS NOT MATERIALIZED (
     SELECT utc_day(day) AS day, cpus::BIGINT AS cpus
     FROM (FROM stored('configured_cpus') UNION ALL BY NAME SELECT NULL AS day, NULL AS cpus WHERE false)

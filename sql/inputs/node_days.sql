@@ -1,5 +1,5 @@
--- One row a node and day: its boot times in Unix seconds, and its load, power and inlet temperature.
-CREATE OR REPLACE TEMP VIEW node_days AS
+-- One row per node and day: its boot times in Unix seconds, and its load, power and inlet temperature.
+CREATE OR REPLACE VIEW work.node_days AS
 WITH parts AS NOT MATERIALIZED (
     SELECT as_node(node) AS node, utc_day(day) AS day, COLUMNS('_(mean|min|max|n|ndistinct)$')::DOUBLE
     FROM (

@@ -1,5 +1,5 @@
--- One row a node, day and number of logical CPUs that the OS showed.
-CREATE OR REPLACE TEMP VIEW os_days AS
+-- One row per node, day and number of logical CPUs that the OS showed.
+CREATE OR REPLACE VIEW work.os_days AS
 WITH parts AS NOT MATERIALIZED (
     SELECT as_node(node) AS node, utc_day(day) AS day, value::INTEGER AS cpus, n::BIGINT AS n
     FROM (FROM stored('os_all') UNION ALL BY NAME SELECT NULL AS day, NULL AS value, NULL AS n WHERE false)

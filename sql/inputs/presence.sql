@@ -1,5 +1,5 @@
--- One row a core and UTC day with a sample.
-CREATE OR REPLACE TEMP VIEW presence AS
+-- One row per core and UTC day with a sample.
+CREATE OR REPLACE VIEW work.presence AS
 WITH parts AS NOT MATERIALIZED (
     SELECT node, socket::INTEGER AS socket, core::INTEGER AS core, utc_day(day) AS day, n,
         coalesce(complete, true) AS complete, unobserved

@@ -1,5 +1,6 @@
 .print Finding the input tables
 .read inputs/input_files.sql
+.read inputs/archive_months.sql
 .read inputs/presence.sql
 .read inputs/os_days.sql
 .read inputs/node_days.sql

@@ -1,6 +1,6 @@
 -- One row per day that two adjacent months of an archive both hold, as when its months follow local time.
 -- `is_whole` says that one of them was counted with the other's samples, repeats left out.
-CREATE OR REPLACE TEMP TABLE shared_days AS
+CREATE OR REPLACE TABLE work.shared_days AS
 WITH months AS (
     SELECT year_month::VARCHAR AS year_month, first_day::DATE AS first_day, last_day::DATE AS last_day,
         coalesce(counted_with::VARCHAR[], []) AS counted_with
@@ -20,7 +20,3 @@ SELECT day, bool_or(is_whole) AS is_whole FROM overlap GROUP BY day;
 
 -- As a constant, so that a record without such days is scanned once, and without a test.
 SET VARIABLE shared_days = (SELECT list(day) FROM shared_days);
-CREATE OR REPLACE TEMP MACRO is_shared(day) AS
-getvariable('shared_days') IS NOT NULL AND list_contains(getvariable('shared_days'), day);
-
-CREATE OR REPLACE TEMP MACRO pooled_mean(mean, n) AS sum(mean * n) / sum(n);

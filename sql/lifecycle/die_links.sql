@@ -1,6 +1,6 @@
--- One row a stay whose map left a socket at about the same time. `donor` is the stay that it continues,
+-- One row per stay whose map left a socket at about the same time. `donor` is the stay that it continues,
 -- or NULL if every such stay went to a better claim.
-CREATE OR REPLACE TEMP TABLE die_links AS
+CREATE OR REPLACE TABLE work.die_links AS
 WITH RECURSIVE candidates AS (
     SELECT arriving.stay, leaving.stay AS donor, arriving.node <> leaving.node AS far,
         abs(arriving.first_day - leaving.next_first_day) AS days_apart,

@@ -1,4 +1,4 @@
--- One row a stay of a die in a socket.
+-- One row per stay of a die in a socket.
 CREATE OR REPLACE TABLE dies AS
 WITH RECURSIVE lineage AS (
     -- A die is named after its first sighting, so that later months do not rename it.
@@ -9,7 +9,8 @@ WITH RECURSIVE lineage AS (
 ),
 -- The days that are not clean, from the stay before to the stay after.
 margins AS (
-    SELECT stay, day, day < first_day AS earlier, list_has_all(stays.cores, days.cores) AS fits
+    SELECT stay, day, day < first_day AS earlier,
+        if(days.pattern = stays.pattern, true, list_has_all(stays.cores, active_cores(days.pattern))) AS fits
     FROM stays JOIN socket_days AS days USING (node, socket)
     WHERE NOT clean AND day > coalesce(day_before, '-infinity') AND day < next_first_day
         AND day NOT BETWEEN first_day AND last_day
@@ -36,7 +37,7 @@ SELECT
         least(here.first_day, earliest), lag(valid_to) OVER (PARTITION BY here.node, here.socket ORDER BY here.first_day) + 1
     ) AS valid_from,
     valid_to, here.first_day AS first_clean_day, here.last_day AS last_clean_day, here.clean_days,
-    here.disabled_slices, _harvest_disabled_slices(here.pattern, 1) AS disabled_cores, here.pattern,
+    here.disabled_slices, disabled_groups(here.pattern, 1) AS disabled_cores, here.pattern,
     CASE
         WHEN here.day_before IS NULL THEN 'first seen'
         WHEN donor IS NULL THEN 'new'
@@ -54,7 +55,7 @@ LEFT JOIN stays AS origin ON origin.stay = donor
 ORDER BY here.node, here.socket, here.first_day;
 
 COMMENT ON TABLE dies IS
-    'One row a stay of a die in a socket. Join on node, socket and day BETWEEN valid_from AND valid_to.';
+    'One row per stay of a die in a socket. Join on node, socket and day BETWEEN valid_from AND valid_to.';
 COMMENT ON COLUMN dies.die_id IS 'The same in every stay of a die: the node, socket and clean day where it was first seen.';
 COMMENT ON COLUMN dies.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN dies.socket IS 'The socket within the node, from 0.';
@@ -66,7 +67,7 @@ COMMENT ON COLUMN dies.last_clean_day IS 'The stay''s last clean day.';
 COMMENT ON COLUMN dies.clean_days IS 'The number of its clean days.';
 COMMENT ON COLUMN dies.disabled_slices IS 'The die''s disabled slices, ascending.';
 COMMENT ON COLUMN dies.disabled_cores IS 'The die''s disabled cores, ascending.';
-COMMENT ON COLUMN dies.pattern IS 'The die''s map, a character a core: 1 active, 0 disabled, ? unobserved.';
+COMMENT ON COLUMN dies.pattern IS 'The die''s map, a character per core: 1 active, 0 disabled, ? unobserved.';
 COMMENT ON COLUMN dies.arrival IS
     'first seen (the socket''s first die), relabelled (sockets traded maps), moved (from an earlier stay) or new.';
 COMMENT ON COLUMN dies.from_node IS 'The node of the die''s stay before this one.';

@@ -1,6 +1,6 @@
 -- One row per socket and spell of missing cores. A die's symptoms with no clean day between them are one spell,
 -- and the gravest of them names it.
-CREATE OR REPLACE TEMP TABLE episodes AS
+CREATE OR REPLACE TABLE work.episodes AS
 WITH symptoms AS (
     SELECT node, socket, first_day, last_day, lost_cores AS cores, os_cpus, expected_cpus, 'core loss' AS kind,
         'os' AS seen_by, false AS is_another_die
@@ -20,13 +20,13 @@ cleared_by_os AS (
 dated AS (
     SELECT symptoms.* REPLACE (
             -- A core that stops and is not seen whole again may be lost, unless the OS says otherwise.
-            if(seen_by = 'fade' AND os_is_whole IS NULL AND NOT coalesce(pattern_before = pattern_after, false),
+            if(seen_by = 'fade' AND os_is_whole IS NULL AND NOT coalesce(runs.pattern = pattern_before, false),
                 'suspected core loss', kind) AS kind
         ),
-        day_after AS next_clean_day
+        CASE WHEN runs.first_day <= symptoms.first_day THEN symptoms.first_day + 1 ELSE runs.first_day END AS next_clean_day
     FROM (FROM symptoms LEFT JOIN cleared_by_os USING (node, first_day)) AS symptoms
-    ASOF LEFT JOIN (FROM clean_steps SEMI JOIN symptoms USING (node, socket)) AS steps
-        ON steps.node = symptoms.node AND steps.socket = symptoms.socket AND day_after > first_day
+    ASOF LEFT JOIN clean_runs AS runs
+        ON runs.node = symptoms.node AND runs.socket = symptoms.socket AND runs.last_day > symptoms.first_day
 ),
 ranked AS (
     SELECT *, list_position(['core loss', 'sensor dropout', 'suspected core loss', 'silent core', 'fading core'], kind) AS rank,

@@ -1,4 +1,4 @@
--- One row a run of days on which a socket lacks whole slices, while its other cores are fully sampled.
+-- One row per run of days on which a socket lacks whole slices, while its other cores are fully sampled.
 CREATE OR REPLACE TABLE guard_episodes AS
 WITH days AS (
     SELECT *, day - (row_number() OVER (PARTITION BY node, socket ORDER BY day))::INTEGER AS run
@@ -17,7 +17,7 @@ ASOF LEFT JOIN stays AS later ON later.node = runs.node AND later.socket = runs.
 ORDER BY ALL;
 
 COMMENT ON TABLE guard_episodes IS
-    'One row a run of days on which a socket lacks whole slices, as when the firmware guards faulty cores.';
+    'One row per run of days on which a socket lacks whole slices, as when the firmware guards faulty cores.';
 COMMENT ON COLUMN guard_episodes.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN guard_episodes.socket IS 'The socket within the node, from 0.';
 COMMENT ON COLUMN guard_episodes.first_day IS 'The run''s first day.';

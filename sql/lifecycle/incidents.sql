@@ -1,4 +1,4 @@
--- One row an incident, in each node's order of time. A lost core and the repair that ends it share a row.
+-- One row per incident, in each node's order of time. A lost core and the repair that ends it share a row.
 CREATE OR REPLACE TABLE incidents AS
 WITH happenings AS (
     SELECT node, socket, kind, first_day, last_day, cores, os_cpus, next_clean_day, is_another_die, concat_ws('; ',
@@ -73,7 +73,7 @@ LEFT JOIN dies
         AND next_clean_day BETWEEN first_clean_day AND last_clean_day
 ORDER BY followed.node, first_day, followed.socket, kind;
 
-COMMENT ON TABLE incidents IS 'One row an incident. A node''s rows, by first_day, are its timeline.';
+COMMENT ON TABLE incidents IS 'One row per incident. A node''s rows, by first_day, are its timeline.';
 COMMENT ON COLUMN incidents.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN incidents.rack IS 'The node''s rack.';
 COMMENT ON COLUMN incidents.socket IS 'The socket within the node. NULL where only the OS saw something.';

@@ -1,15 +1,10 @@
 .print Following the dies
-.read lifecycle/record.sql
-.print Measuring losses, replacements and reboots
-.read lifecycle/census_figures.sql
-.read lifecycle/loss_figures.sql
-.read lifecycle/transition_figures.sql
-.read lifecycle/traces.sql
-.read lifecycle/replacement_figures.sql
-.read lifecycle/gap_bins.sql
-.read lifecycle/reboot_tallies.sql
-.read lifecycle/reboot_strata.sql
-.read lifecycle/reboot_excess.sql
-.read lifecycle/reboot_figures.sql
-.read lifecycle/stability_figures.sql
-.read lifecycle/lifecycle_figures.sql
+.read lifecycle/transitions.sql
+.read lifecycle/die_links.sql
+.read lifecycle/dies.sql
+.read lifecycle/short_days.sql
+.read lifecycle/guard_episodes.sql
+.read lifecycle/episodes.sql
+.read lifecycle/silences.sql
+.read lifecycle/incidents.sql
+.read lifecycle/watchlist.sql

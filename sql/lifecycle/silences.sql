@@ -1,5 +1,5 @@
 -- One row per spell in which a socket that has reported before gives no sample, while the fleet does.
-CREATE OR REPLACE TEMP TABLE silences AS
+CREATE OR REPLACE TABLE work.silences AS
 WITH first_days AS (
     SELECT node, socket, min(day) AS since FROM socket_days GROUP BY node, socket
 ),
@@ -24,10 +24,9 @@ spells AS (
     FROM silent_days
     GROUP BY node, socket, spell
 )
-SELECT spells.node, spells.socket, first_day, last_day, days, day_after AS next_clean_day,
-    count(DISTINCT spells.node) OVER (PARTITION BY first_day) - 1 AS other_nodes,
+SELECT spells.node, spells.socket, spells.first_day, spells.last_day, days, runs.first_day AS next_clean_day,
+    count(DISTINCT spells.node) OVER (PARTITION BY spells.first_day) - 1 AS other_nodes,
     if(other_nodes + 1 >= greatest($outage_nodes, $outage_share * (SELECT count(*) FROM racks)), 'collector outage', kind) AS kind
 FROM spells
--- The first clean day after a gap does not follow another.
-ASOF LEFT JOIN (FROM clean_steps WHERE day_before IS DISTINCT FROM day_after - 1) AS steps
-    ON steps.node = spells.node AND steps.socket = spells.socket AND day_after > last_day;
+ASOF LEFT JOIN clean_runs AS runs
+    ON runs.node = spells.node AND runs.socket = spells.socket AND runs.first_day > spells.last_day;

@@ -1,13 +1,15 @@
--- One row a change of a socket's map between successive clean days.
+-- One row per change of a socket's map between successive clean days.
 CREATE OR REPLACE TABLE transitions AS
-SELECT node, socket, rack, changes.* EXCLUDE (node, socket), is_steady(day_after) AS steady,
-    coalesce(by_epoch, by_flag) AS rebooted
-FROM _harvest_classify_steps('clean_steps', $slice_cores) AS changes
+WITH intervals AS (
+    SELECT DISTINCT node, day_before, day_after FROM map_changes
+)
+SELECT node, socket, rack, map_changes.* EXCLUDE (node, socket), coalesce(by_epoch, by_flag) AS rebooted
+FROM map_changes
 JOIN racks USING (node)
-JOIN reboot_intervals USING (node, day_before, day_after)
+JOIN reboots_between('intervals', 'boot_days') USING (node, day_before, day_after)
 ORDER BY node, day_after, socket;
 
-COMMENT ON TABLE transitions IS 'One row a change of a socket''s map between successive clean days.';
+COMMENT ON TABLE transitions IS 'One row per change of a socket''s map between successive clean days.';
 COMMENT ON COLUMN transitions.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN transitions.socket IS 'The socket within the node, from 0.';
 COMMENT ON COLUMN transitions.rack IS 'The node''s rack.';
@@ -18,7 +20,7 @@ COMMENT ON COLUMN transitions.slices_after IS 'The new map''s disabled slices, a
 COMMENT ON COLUMN transitions.class IS
     'What the change is consistent with: RELABEL (sockets traded maps), NODE-SWAP (all sockets changed), CPU-SWAP (another socket kept its map) or CPU-SWAP? (no other socket bears witness). No service record confirms it.';
 COMMENT ON COLUMN transitions.half_mirror IS 'Whether, in a NODE-SWAP, this socket took the old map of another.';
-COMMENT ON COLUMN transitions.pattern_before IS 'The old map, a character a core: 1 active, 0 disabled, ? unobserved.';
+COMMENT ON COLUMN transitions.pattern_before IS 'The old map, a character per core: 1 active, 0 disabled, ? unobserved.';
 COMMENT ON COLUMN transitions.pattern_after IS 'The new map, likewise.';
 COMMENT ON COLUMN transitions.steady IS 'Whether the change came after commissioning.';
 COMMENT ON COLUMN transitions.rebooted IS 'Whether the node booted between the two days. NULL if the record cannot tell.';

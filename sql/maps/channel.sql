@@ -1,7 +1,7 @@
 -- One row: whether the collector keeps the cores' physical numbers.
 -- disable_map has judged each socket and period, so one clean day with a gap keeps the channel open for the rest.
 -- Without any, it is closed if more sockets lack gaps than chance explains.
-CREATE OR REPLACE TEMP TABLE channel AS
+CREATE OR REPLACE TABLE work.channel AS
 WITH tally AS (
     SELECT count(*) AS sockets, count(*) FILTER (ever_gapless) AS gapless, count(*) FILTER (ever_gapped) AS gapped,
         count(*) FILTER (ever_renumbered) AS renumbered
@@ -9,8 +9,9 @@ WITH tally AS (
 ),
 -- A source with no more positions than active cores can show no gap, whatever its dies are like.
 possible_maps AS (
-    SELECT $cores / $slice_cores AS slices, coalesce($usual_cores, $cores) / $slice_cores AS kept,
+    SELECT $cores / $slice_cores AS slices, coalesce(usual_shape.cores, $cores) / $slice_cores AS kept,
         if(kept < slices, exp(lgamma(kept + 1) + lgamma(slices - kept + 1) - lgamma(slices + 1)), 0) AS chance
+    FROM usual_shape
 )
 SELECT sockets, gapless, gapped, renumbered, sockets * chance AS gapless_by_chance,
     CASE
@@ -20,5 +21,3 @@ SELECT sockets, gapless, gapped, renumbered, sockets * chance AS gapless_by_chan
         ELSE 'undecidable'
     END AS state
 FROM tally, possible_maps;
-
-SET VARIABLE channel = (SELECT state FROM channel);

@@ -1,7 +1,7 @@
 -- One row per verdict on a socket-day.
 CREATE OR REPLACE TABLE day_usage AS
 SELECT coalesce(reason, 'clean') AS verdict, count(*) AS socket_days, count(*) / sum(count(*)) OVER () AS share
-FROM socket_days
+FROM recorded_days
 GROUP BY verdict
 ORDER BY count(*) DESC, verdict;
 

@@ -1,4 +1,4 @@
--- One row a socket and core position.
+-- One row per socket and core position.
 CREATE OR REPLACE TABLE map_cores AS
 SELECT
     node, socket, rack, core::INTEGER AS core, (core // $slice_cores)::INTEGER AS slice,
@@ -9,7 +9,7 @@ SELECT
 FROM maps, range($cores) AS positions(core)
 ORDER BY node, socket, core;
 
-COMMENT ON TABLE map_cores IS 'One row a socket and core position: the maps in plain types, for BI tools.';
+COMMENT ON TABLE map_cores IS 'One row per socket and core position: the maps in plain types, for BI tools.';
 COMMENT ON COLUMN map_cores.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN map_cores.socket IS 'The socket within the node, from 0.';
 COMMENT ON COLUMN map_cores.rack IS 'The node''s rack.';

@@ -1,15 +1,14 @@
--- One row a node: the name of its rack, from the user's table, the user's pattern or the default rule.
+-- One row per node: the name of its rack, from the user's table, the user's pattern or the default rule.
 CREATE OR REPLACE TEMP VIEW no_rack_table AS SELECT '' AS node, '' AS rack WHERE false;
 CREATE OR REPLACE TEMP TABLE rack_rows AS FROM harvest_table(coalesce($rack_table, 'no_rack_table'));
-SET VARIABLE rack_rows_fit = (
-    SELECT _harvest_require('rack_table', $rack_table, names, ['node', 'rack'], 'give it a row a node, under that header')
-    FROM _harvest_columns('rack_rows')
+SET VARIABLE rack_rows_fit = require_columns(
+    concat('rack_table: ', $rack_table), 'rack_rows', ['node', 'rack'], 'give it one row per node, under that header'
 );
 
 -- Host names ignore case, and a spreadsheet may have written node 7 as 007 or 7.0.
 CREATE OR REPLACE TEMP MACRO node_key(node) AS regexp_replace(lower(trim(node::VARCHAR)), '^0*(\d+)(\.0*)?$', '\1');
 
-CREATE OR REPLACE TEMP TABLE rack_names AS
+CREATE OR REPLACE TABLE work.rack_names AS
 WITH nodes AS (
     SELECT DISTINCT node, split_part(node::VARCHAR, '.', 1) AS host FROM reporting_sockets
 ),

@@ -1,4 +1,4 @@
--- One row a node. Racks keep their numbers if nothing else tells their names apart, and are counted off otherwise.
+-- One row per node. Racks keep their numbers if nothing else tells their names apart, and are counted off otherwise.
 CREATE OR REPLACE TABLE racks AS
 WITH names AS (
     SELECT DISTINCT name, regexp_extract(name, '^\D*') AS prefix,
@@ -18,7 +18,7 @@ SELECT node, rack, name AS rack_name
 FROM rack_names JOIN numbered USING (name)
 ORDER BY node;
 
-COMMENT ON TABLE racks IS 'One row a node: the rack that it stands in.';
+COMMENT ON TABLE racks IS 'One row per node: the rack that it stands in.';
 COMMENT ON COLUMN racks.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN racks.rack IS 'The rack''s number. Lots are runs of consecutive racks.';
 COMMENT ON COLUMN racks.rack_name IS 'The rack as the rack table or the node''s name spells it.';

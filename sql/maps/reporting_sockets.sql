@@ -1,7 +1,7 @@
 -- One row per socket that ever reports, whether or not its days are trusted later.
-CREATE OR REPLACE TEMP TABLE reporting_sockets AS
+CREATE OR REPLACE TABLE work.reporting_sockets AS
 WITH shown AS (
-    SELECT DISTINCT node, socket, pattern, reason FROM socket_days
+    SELECT DISTINCT node, socket, pattern, reason FROM recorded_days
 ),
 judged AS (
     -- A collector that renumbers counts from 0 or from 1. Unobserved positions are gaps only where there are

@@ -1,8 +1,9 @@
--- Sends every table that is not TEMP to $database, in a format that older clients open too.
+-- Sends the published tables to $database, in a format that older clients open too. Working tables stay in memory.
+-- Reads: nothing
 .bail on
 SET TimeZone = 'UTC';
 ATTACH $database AS results (STORAGE_VERSION 'v1.0.0');
-USE results;
+SET search_path = 'results.main,work.main';
 
--- Taken now, before the scripts add working variables of their own.
-CREATE OR REPLACE TEMP TABLE run_parameters AS SELECT name, value FROM duckdb_variables() WHERE name <> 'database';
+-- Taken now, before any script sets a variable for its own use.
+CREATE OR REPLACE TEMP TABLE opening_variables AS FROM duckdb_variables() WHERE name <> 'database';

@@ -1,4 +1,4 @@
--- One row a fact about this run.
+-- One row per fact about this run.
 CREATE OR REPLACE TABLE provenance AS
 SELECT 'format' AS kind, 'format_version' AS name, '1' AS value
 UNION ALL
@@ -8,10 +8,10 @@ SELECT 'software', 'harvest', extension_version FROM duckdb_extensions() WHERE e
 UNION ALL
 SELECT 'input', folder, file FROM input_files
 UNION ALL
-SELECT 'parameter', name, value FROM run_parameters
+SELECT 'parameter', name, value FROM opening_variables
 ORDER BY ALL;
 
-COMMENT ON TABLE provenance IS 'One row a fact about the run that wrote this database.';
+COMMENT ON TABLE provenance IS 'One row per fact about the run that wrote this database.';
 COMMENT ON COLUMN provenance.kind IS 'format, software, input or parameter. Seeds are parameters.';
 COMMENT ON COLUMN provenance.name IS 'What the row records; for an input, the table that it belongs to.';
 COMMENT ON COLUMN provenance.value IS 'The version, path or setting, as text.';

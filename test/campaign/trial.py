@@ -21,7 +21,7 @@ ROUTES = ["counts"] * 7 + ["wide", "long", "raw"]
 MOST_NODES = {"counts": 300, "wide": 12, "long": 12, "raw": 12}
 SILENCES = {"silent socket", "silent node", "collector outage"}
 MUST_FIND = 0.95
-SCRIPTS = ["inputs/run.sql", "maps/run.sql", "lifecycle/record.sql"]
+SCRIPTS = ["inputs/run.sql", "maps/run.sql", "checks/run.sql", "lifecycle/run.sql"]
 RESULTS = f"""
     SELECT (SELECT list({{node: node, socket: socket, pattern: pattern, status: status}}) FROM maps) AS maps,
         (SELECT list({{

@@ -116,7 +116,7 @@ def test_a_refused_month_fails_the_run_unless_it_is_skipped(data_and_out, expect
     store = update(data, out, on_incomplete="skip")
     assert "Month 22-07 is skipped" in capsys.readouterr().out
     assert tables(store).keys() == {*without("22-07", expected), "months/months_22-07.parquet"}
-    results = run_scripts(tmp_path, ["inputs/input_files.sql", "ingest/archive_months.sql"], tables=store)
+    results = run_scripts(tmp_path, ["inputs/input_files.sql", "inputs/archive_months.sql"], tables=store)
     assert results.execute("SELECT status, contains(reason, ?) FROM archive_months", [fault]).fetchall() == [
         ("complete", None),
         ("skipped", True),

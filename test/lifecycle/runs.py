@@ -2,9 +2,9 @@
 
 from pipeline import run_scripts
 
-MAPS = ["inputs/run.sql", "ingest/archive_months.sql", "maps/run.sql"]
-RECORD = [*MAPS, "lifecycle/record.sql", "checks/run.sql"]
-EVERYTHING = [*MAPS, "lots/run.sql", "lifecycle/run.sql", "checks/run.sql", "nulls/run.sql"]
+MAPS = ["inputs/run.sql", "maps/run.sql"]
+RECORD = [*MAPS, "checks/run.sql", "lifecycle/run.sql"]
+EVERYTHING = [*RECORD, "lots/run.sql", "rates/run.sql", "nulls/run.sql"]
 FEW_DRAWS = {
     "lot_permutations": 20,
     "lot_rescans": 20,

@@ -11,7 +11,7 @@ from pipeline import run_scripts
 from simulated_fleet import Fleet
 from study.runs import STEPS, mapping, run_study
 
-COMPARISON = ("lifecycle/run.sql", "nulls/run.sql", "claims/run.sql", "claims/verdict.sql")
+COMPARISON = ("checks/run.sql", "lifecycle/run.sql", "rates/run.sql", "nulls/run.sql", "claims/run.sql", "claims/verdict.sql")
 
 
 def run_lookalike(folder, first_day):

@@ -10,6 +10,8 @@ from duckdb_harvest.data_files import Paths, expand
 from duckdb_harvest.shell import Shell, literal
 
 DATABASE = "results.duckdb"
+RECORD = ("inputs/run.sql", "maps/run.sql", "checks/run.sql", "lifecycle/run.sql")
+"""The stages that give an operator's tables."""
 
 
 def run(shell: Shell, paths: Paths, out: Path, ingestion: Ingestion | None = None) -> None:

@@ -9,4 +9,4 @@ CREATE OR REPLACE TEMP MACRO require_rows(rows, what) AS CASE WHEN rows = 0 THEN
 END;
 
 -- What provenance lists as the input, unless inputs/ finds count tables.
-CREATE OR REPLACE TEMP TABLE input_files AS SELECT 'data' AS folder, $data AS file;
+CREATE OR REPLACE TABLE work.input_files AS SELECT 'data' AS folder, $data AS file;

@@ -1,11 +1,11 @@
--- One row a figure. A figure that the input cannot give has no row.
+-- One row per figure. A figure that the input cannot give has no row.
 CREATE OR REPLACE TABLE lifecycle_figures AS
 FROM listed_figures([
     'census_figures', 'loss_figures', 'transition_figures', 'replacement_figures', 'reboot_figures', 'stability_figures'
 ])
-WHERE $channel = 'open'
+WHERE EXISTS (FROM stays)
 ORDER BY figure;
 
-COMMENT ON TABLE lifecycle_figures IS 'One row a figure about lost cores, transitions, replacements, reboots or stability.';
+COMMENT ON TABLE lifecycle_figures IS 'One row per figure about lost cores, transitions, replacements, reboots or stability.';
 COMMENT ON COLUMN lifecycle_figures.figure IS 'Its name, with its unit. Those that end in _low and _high are confidence limits.';
 COMMENT ON COLUMN lifecycle_figures.value IS 'Its value.';

@@ -1,10 +1,10 @@
--- One row a group of figures: how often cores are lost, by the OS's account and by the BMC's.
+-- One row per group of figures: how often cores are lost, by the OS's account and by the BMC's.
 CREATE OR REPLACE TEMP MACRO loss_rate(name, events, years) AS with_limits(
     name || '_per_10000_socket_years', events, harvest_poisson_limits(events, getvariable('confidence')),
     quotient(1e4, years)
 );
 
-CREATE OR REPLACE TEMP TABLE loss_figures AS
+CREATE OR REPLACE TABLE work.loss_figures AS
 WITH os AS (
     SELECT *, node IN (SELECT node FROM steady_sockets) AS is_compute FROM os_counts
 ),

@@ -1,5 +1,5 @@
--- One row a reboot rule, node and gap bin. Sockets that share an interval count once, as a change if any changed.
-CREATE OR REPLACE TEMP TABLE reboot_strata AS
+-- One row per reboot rule, node and gap bin. Sockets that share an interval count once, as a change if any changed.
+CREATE OR REPLACE TABLE work.reboot_strata AS
 SELECT rule, node, rack, bin, sum(intervals) AS resolved,
     sum(intervals * booted::INTEGER) AS reboots,
     sum(intervals * (changed > 0)::INTEGER) AS changes,

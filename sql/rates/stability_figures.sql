@@ -1,15 +1,20 @@
--- One row a group of figures: how many maps never change, and how well earlier maps forecast later days.
-CREATE OR REPLACE TEMP TABLE stability_figures AS
-WITH socket_maps AS (
+-- One row per group of figures: how many maps never change, and how well earlier maps forecast later days.
+CREATE OR REPLACE TABLE work.stability_figures AS
+WITH runs AS (
+    SELECT *, last_day - first_day + 1 AS clean_days,
+        least(greatest($holdout_from::DATE - first_day, 0), clean_days) AS training_days
+    FROM clean_runs
+),
+socket_maps AS (
     SELECT node, socket, sum(training_days) AS training, sum(clean_days - training_days) AS held_out,
-        sum(steady_days) > 0 AS steady, min(first_day) AS first_day,
-        max(first_day) FILTER (training_days > 0) AS last_training_stay
-    FROM stays
+        bool_or(is_steady(last_day)) AS steady, min(first_day) AS first_day,
+        max(first_day) FILTER (training_days > 0) AS last_training_run
+    FROM runs
     GROUP BY node, socket, pattern
 ),
 sockets AS (
     SELECT count(*) AS maps, count(*) FILTER (steady) AS steady_maps, sum(training) > 0 AS trained, sum(held_out) AS days,
-        first(held_out ORDER BY training DESC, first_day) AS modal_hits, arg_max(held_out, last_training_stay) AS latest_hits
+        first(held_out ORDER BY training DESC, first_day) AS modal_hits, arg_max(held_out, last_training_run) AS latest_hits
     FROM socket_maps
     GROUP BY node, socket
 ),

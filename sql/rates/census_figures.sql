@@ -1,5 +1,5 @@
--- One row a group of figures: how many cores report on a socket-day, and why.
-CREATE OR REPLACE TEMP TABLE census_figures AS
+-- One row per group of figures: how many cores report on a socket-day, and why.
+CREATE OR REPLACE TABLE work.census_figures AS
 SELECT MAP {'socket_days': count(*), 'socket_days_clean': count(*) FILTER (clean)} AS figures
 FROM socket_days
 UNION ALL

@@ -1,4 +1,4 @@
--- One row a socket-day with more or fewer cores than a die has.
+-- One row per socket-day with more or fewer cores than a die has.
 CREATE OR REPLACE TABLE irregular_days AS
 WITH days AS (
     FROM socket_days WHERE reason IN ('too few cores', 'too many cores')
@@ -37,13 +37,13 @@ SELECT
 FROM compared LEFT JOIN os USING (node, day) LEFT JOIN power USING (node, socket, day)
 ORDER BY node, socket, day;
 
-COMMENT ON TABLE irregular_days IS 'One row a socket and day on which more or fewer cores report than a die has.';
+COMMENT ON TABLE irregular_days IS 'One row per socket and day on which more or fewer cores report than a die has.';
 COMMENT ON COLUMN irregular_days.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN irregular_days.socket IS 'The socket within the node, from 0.';
 COMMENT ON COLUMN irregular_days.day IS 'The UTC day.';
 COMMENT ON COLUMN irregular_days.n_cores IS 'The cores with a sample.';
 COMMENT ON COLUMN irregular_days.all_full IS 'Whether each of them is fully sampled.';
-COMMENT ON COLUMN irregular_days.pattern IS 'A character a core: 1 reports, 0 silent, ? unobserved.';
+COMMENT ON COLUMN irregular_days.pattern IS 'A character per core: 1 reports, 0 silent, ? unobserved.';
 COMMENT ON COLUMN irregular_days.cause IS
     'The first that fits: no earlier map, reconfiguration (a core outside that map), no OS record, sensor dropout (the OS has every CPU) or deconfiguration.';
 COMMENT ON COLUMN irregular_days.silent_cores IS 'The cores of the last clean day that do not report.';

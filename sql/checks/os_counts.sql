@@ -1,20 +1,20 @@
 -- One row per node and period, for the nodes that ever hold another part than the usual one:
 -- the logical CPUs of its dies when they are whole.
-CREATE OR REPLACE TEMP TABLE unusual_nodes AS
+CREATE OR REPLACE TABLE work.unusual_nodes AS
 WITH steps AS (
     SELECT node, if(row_number() OVER history = 1, DATE '-infinity', day) AS since,
-        expected_cores - lag(expected_cores, 1, $usual_cores) OVER history AS gained
-    FROM socket_days SEMI JOIN (FROM socket_days WHERE expected_cores <> $usual_cores) USING (node, socket)
+        expected_cores - lag(expected_cores, 1, (SELECT cores FROM usual_shape)) OVER history AS gained
+    FROM socket_days SEMI JOIN (FROM socket_days WHERE expected_cores <> (SELECT cores FROM usual_shape)) USING (node, socket)
     WINDOW history AS (PARTITION BY node, socket ORDER BY day)
 )
 SELECT node, since, lead(since, 1, 'infinity') OVER history AS until,
-    (usual_cpus() + $threads_per_core * sum(sum(gained)) OVER history)::INTEGER AS expected_cpus
+    ((SELECT cpus FROM usual_shape) + $threads_per_core * sum(sum(gained)) OVER history)::INTEGER AS expected_cpus
 FROM steps
 WHERE gained <> 0
 GROUP BY node, since
 WINDOW history AS (PARTITION BY node ORDER BY since);
 
 -- The rows of os_days, with the CPUs that the node should have had.
-CREATE OR REPLACE TEMP VIEW os_counts AS
-SELECT os_days.*, coalesce(expected_cpus, usual_cpus()) AS expected_cpus
+CREATE OR REPLACE VIEW work.os_counts AS
+SELECT os_days.*, coalesce(expected_cpus, (SELECT cpus FROM usual_shape)) AS expected_cpus
 FROM os_days LEFT JOIN unusual_nodes ON unusual_nodes.node = os_days.node AND day >= since AND day < until;

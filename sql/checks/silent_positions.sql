@@ -1,10 +1,10 @@
 -- One row per day and socket number on which a metric seems to be missing: disable_map found it so, or a position
 -- is silent on every node while sockets lack cores. A small fleet leaves positions unused, so silence alone proves nothing.
-CREATE OR REPLACE TEMP TABLE silent_positions AS
+CREATE OR REPLACE TABLE work.silent_positions AS
 WITH reported AS (
     SELECT day, socket, count(*) AS sockets, count(*) FILTER (reason IS DISTINCT FROM 'too few cores') AS whole,
-        _harvest_active_cores(bit_or(replace(pattern, '?', '1')::BIT)::VARCHAR) AS positions
-    FROM socket_days
+        active_cores(bit_or(replace(pattern, '?', '1')::BIT)::VARCHAR) AS positions
+    FROM recorded_days
     GROUP BY day, socket
 ),
 ever_reported AS (
@@ -24,10 +24,10 @@ silences AS (
     SELECT day, socket, used, never_whole, nodes - coalesce(whole, 0) AS short_sockets,
         list_sort(list_filter(
             -- Renumbering silences the upper positions for good, and nothing is missing there.
-            CASE WHEN $channel = 'closed' THEN ever_reported.positions ELSE range($cores)::INTEGER[] END,
+            CASE WHEN channel.state = 'closed' THEN ever_reported.positions ELSE range($cores)::INTEGER[] END,
             lambda core: NOT list_contains(coalesce(reported.positions, []), core)
         )) AS silent
-    FROM days CROSS JOIN tags CROSS JOIN ever_reported LEFT JOIN reported USING (day, socket)
+    FROM days CROSS JOIN tags CROSS JOIN ever_reported CROSS JOIN (SELECT state FROM channel) AS channel LEFT JOIN reported USING (day, socket)
 ),
 suspects AS (
     -- A position that never reports can only be missing from sockets that are never whole.
@@ -37,7 +37,7 @@ suspects AS (
 ),
 missed AS (
     SELECT day, socket, list_sort(list_distinct(flatten(list(DISTINCT missing_cores)))) AS silent
-    FROM socket_days
+    FROM recorded_days
     WHERE reason = 'missing metric'
     GROUP BY day, socket
 )

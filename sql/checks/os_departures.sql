@@ -1,10 +1,10 @@
--- One row a run of days on which a node's OS showed too few CPUs, with the cores that its BMC lost meanwhile.
+-- One row per run of days on which a node's OS showed too few CPUs, with the cores that its BMC lost meanwhile.
 CREATE OR REPLACE TABLE os_departures AS
 WITH low_days AS (
     SELECT node, day, min(cpus) AS cpus, max(expected_cpus) AS expected_cpus,
         day - (row_number() OVER (PARTITION BY node ORDER BY day))::INTEGER AS run
     FROM os_counts SEMI JOIN racks USING (node)
-    WHERE cpus < expected_cpus AND $channel = 'open'
+    WHERE cpus < expected_cpus AND (SELECT state = 'open' FROM channel)
     GROUP BY node, day
 ),
 runs AS (
@@ -26,7 +26,7 @@ dropouts AS (
 losses AS (
     SELECT node, socket, first_day,
         united_cores(CASE
-            WHEN days.cores <> baseline THEN cores_without(silent_among(baseline, pattern), coalesce(dropped, []))
+            WHEN active_cores(pattern) <> baseline THEN cores_without(silent_among(baseline, pattern), coalesce(dropped, []))
             -- A core that stops during the first day is not silent yet.
             WHEN day = first_day THEN fading_days.cores
         END) AS lost_cores
@@ -35,7 +35,7 @@ losses AS (
     JOIN socket_days AS days USING (node, socket)
     LEFT JOIN fading_days USING (node, socket, day)
     WHERE day BETWEEN first_day AND last_day AND reason IN ('too few cores', 'undersampled')
-        AND list_has_all(baseline, days.cores) AND n_cores >= $loss_min_share * expected_cores
+        AND list_has_all(baseline, active_cores(pattern)) AND n_cores >= $loss_min_share * expected_cores
     GROUP BY node, socket, first_day
 ),
 matches AS (
@@ -53,7 +53,7 @@ LEFT JOIN matches USING (node, first_day)
 LEFT JOIN boot_days ON boot_days.node = runs.node AND boot_days.day = first_day
 ORDER BY runs.node, first_day;
 
-COMMENT ON TABLE os_departures IS 'One row a run of consecutive days on which a node''s OS showed too few logical CPUs.';
+COMMENT ON TABLE os_departures IS 'One row per run of consecutive days on which a node''s OS showed too few logical CPUs.';
 COMMENT ON COLUMN os_departures.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN os_departures.first_day IS 'The run''s first day.';
 COMMENT ON COLUMN os_departures.last_day IS 'The run''s last day.';

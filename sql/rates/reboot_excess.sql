@@ -1,5 +1,5 @@
--- One row a reboot rule: the share of changes with a reboot, less that of unchanged intervals as long as they.
-CREATE OR REPLACE TEMP TABLE reboot_excess AS
+-- One row per reboot rule: the share of changes with a reboot, less that of unchanged intervals as long as they.
+CREATE OR REPLACE TABLE work.reboot_excess AS
 WITH bin_sums AS (
     SELECT rule, rack, bin,
         list_transform(

@@ -1,0 +1,135 @@
+-- The macros that more than one script uses. parameters.sql reads this file, so every session has them.
+
+-- Variables and files
+
+-- Variables that say where things are, and so are no parameters of the method.
+CREATE OR REPLACE TEMP MACRO is_location(name) AS name IN ('data', 'tables', 'database', 'out');
+-- DuckDB must know these before it plans a query on the count tables, so inputs/ keeps them in variables.
+CREATE OR REPLACE TEMP MACRO is_input_constant(name) AS name IN ('input_files', 'some_node', 'shared_days');
+
+-- A row of duckdb_variables() as the statement that sets it.
+CREATE OR REPLACE TEMP MACRO set_statement(name, value, type) AS format(
+    'SET VARIABLE "{}" = {}{};', replace(name, '"', '""'),
+    if(value = 'NULL', value, '''' || replace(value, '''', '''''') || ''''), if(type = '"NULL"', '', '::' || type)
+);
+CREATE OR REPLACE TEMP MACRO beside_database(suffix) AS regexp_replace(getvariable('database'), '\.duckdb$', '') || suffix;
+
+-- True, or an error that names the columns that a table or file lacks.
+CREATE OR REPLACE TEMP MACRO require_columns(label, source, needed, remedy) AS (
+    SELECT CASE WHEN list_has_all(names, needed) THEN true ELSE error(format(
+        '{} has no column {} (it has {}); {}',
+        label, array_to_string([name FOR name IN needed IF name NOT IN names], ', '), array_to_string(names, ', '), remedy
+    )) END
+    FROM (SELECT list(lower(column_name)) AS names FROM (DESCRIBE FROM harvest_table(source)))
+);
+
+-- Count tables
+
+-- The time slots of a day, for the steps that need them before the cadence is measured. An archive has one every 20 s.
+CREATE OR REPLACE TEMP MACRO slots_per_day() AS
+    coalesce(TRY_CAST(getvariable('samples_per_day') AS BIGINT), getvariable('measured_samples_per_day'), 4320);
+
+-- The first day of a month that is labelled YY-MM or YYYY-MM.
+CREATE OR REPLACE TEMP MACRO month_start(label) AS
+    try_strptime(CASE WHEN length(label) = 5 THEN '20' || label ELSE label END, '%Y-%m')::DATE;
+CREATE OR REPLACE TEMP MACRO utc_day(moment) AS make_timestamp(_harvest_utc_micros(moment))::DATE;
+
+-- The rows of one folder of the count tables, from Parquet or CSV, or none if it is absent.
+CREATE OR REPLACE TEMP MACRO stored(folder) AS TABLE
+FROM query(CASE
+    WHEN getvariable('input_files')[folder] IS NULL THEN 'SELECT NULL AS node WHERE false'
+    ELSE format(
+        CASE
+            WHEN getvariable('input_files')[folder][1] ILIKE '%.parquet'
+                THEN 'FROM read_parquet({}, union_by_name := true, hive_partitioning := false)'
+            ELSE 'FROM harvest_csv({})'
+        END,
+        format('getvariable(''input_files'')[''{}'']', folder)
+    )
+END);
+
+-- Every table gives its nodes the type that they have in daily/, so that they join.
+CREATE OR REPLACE TEMP MACRO as_node(node) AS cast_to_type(node, getvariable('some_node'));
+
+-- Whether two months both hold part of this day. See inputs/shared_days.sql.
+CREATE OR REPLACE TEMP MACRO is_shared(day) AS
+    getvariable('shared_days') IS NOT NULL AND list_contains(getvariable('shared_days'), day);
+CREATE OR REPLACE TEMP MACRO pooled_mean(mean, n) AS sum(mean * n) / sum(n);
+
+-- Days and cores
+
+-- Whether so many samples are enough for a day that should have `expected_n`.
+CREATE OR REPLACE TEMP MACRO is_full(samples, expected_n) AS
+    samples > _harvest_cutoff(getvariable('threshold')::DOUBLE, expected_n);
+-- Whether a day comes after the fleet's commissioning.
+CREATE OR REPLACE TEMP MACRO is_steady(day) AS day >= coalesce(getvariable('steady_from')::DATE, '-infinity');
+CREATE OR REPLACE TEMP MACRO is_loss(kind) AS kind IN ('core loss', 'suspected core loss');
+
+-- A pattern has one character per core position: 1 active, 0 silent, ? unobserved. These two take microseconds,
+-- so apply them to stays or to a few days, not to every socket-day.
+CREATE OR REPLACE TEMP MACRO active_cores(pattern) AS [k::INTEGER FOR k IN range(len(pattern)) IF pattern[k + 1] = '1'];
+-- The groups of `width` positions that are wholly silent: cores for a width of 1, slices for $slice_cores.
+CREATE OR REPLACE TEMP MACRO disabled_groups(pattern, width) AS [
+    k::INTEGER FOR k IN range(len(pattern) // width::INTEGER)
+    IF substr(pattern, k * width::INTEGER + 1, width::INTEGER) = repeat('0', width::INTEGER)
+];
+CREATE OR REPLACE TEMP MACRO cores_without(cores, others) AS list_filter(cores, lambda core: NOT list_contains(others, core));
+-- Those of `cores` that are silent in `pattern`. A position that the collector missed is unobserved, not silent.
+CREATE OR REPLACE TEMP MACRO silent_among(cores, pattern) AS list_filter(cores, lambda core: pattern[core + 1] = '0');
+-- An aggregate: the union of lists of cores, ascending.
+CREATE OR REPLACE TEMP MACRO united_cores(cores) AS list_sort(list_distinct(flatten(list(cores))));
+
+-- One row per row of `intervals` (node, day_before, day_after): whether the node booted after the first day and by
+-- the second, going by `boots` (see checks/boot_days.sql). by_flag asks whether the reported boot time changed, and
+-- by_epoch whether a reported boot time falls in the interval. Either is NULL where the record cannot tell.
+CREATE OR REPLACE TEMP MACRO reboots_between(intervals, boots) AS TABLE
+WITH window_days AS (
+    SELECT node, day_before, day_after, day_after - unnest(range(day_after - day_before))::INTEGER AS day
+    FROM query_table(intervals)
+),
+boot_dates AS (
+    SELECT DISTINCT node, DATE '1970-01-01' + TRY_CAST(floor(boot / 86400) AS INTEGER) AS day, true AS booted
+    FROM (SELECT node, unnest([boot_min, boot_max]) AS boot FROM query_table(boots))
+),
+windows AS (
+    SELECT node, day_before, day_after, epoch(day_before + 1) AS opens, bool_or(flagged) AS by_flag, bool_or(booted) AS booted,
+        bool_or(day = day_after AND boot_n >= getvariable('boot_samples') AND boot_max < epoch(day_before + 1)) AS stayed_up
+    FROM window_days LEFT JOIN query_table(boots) USING (node, day) LEFT JOIN boot_dates USING (node, day)
+    GROUP BY node, day_before, day_after
+)
+SELECT windows.node, day_before, day_after, by_flag,
+    CASE WHEN booted THEN true WHEN stayed_up OR later.boot_min < opens THEN false END AS by_epoch
+FROM windows ASOF LEFT JOIN query_table(boots) AS later ON later.node = windows.node AND later.day > day_after;
+
+-- Figures
+
+CREATE OR REPLACE TEMP MACRO in_years(days) AS days / 365.25::DOUBLE;
+CREATE OR REPLACE TEMP MACRO quotient(part, whole) AS part / nullif(whole, 0);
+
+-- An aggregate over bootstrap draws.
+CREATE OR REPLACE TEMP MACRO percentile_limits(estimate, level) AS {
+    'low': quantile_cont(estimate::DOUBLE, (1 - level) / 2), 'high': quantile_cont(estimate::DOUBLE, (1 + level) / 2)
+};
+
+-- Each working table named *_figures has one column, `figures`: a map from names to numbers.
+CREATE OR REPLACE TEMP MACRO with_limits(name, estimate, limits, scale := 1) AS MAP {
+    name: (estimate * scale)::DOUBLE, name || '_low': limits.low * scale, name || '_high': limits.high * scale
+};
+CREATE OR REPLACE TEMP MACRO listed_figures(relations) AS TABLE
+SELECT entry.key AS figure, entry.value AS value
+FROM (SELECT unnest(map_entries(figures::MAP(VARCHAR, DOUBLE))) AS entry FROM query_table(relations))
+WHERE isfinite(entry.value)
+ORDER BY figure;
+
+-- Lots and the study
+
+
+-- Operations
+
+-- Whether Linux's CPU numbers follow from the maps. Four threads alone prove nothing: Knights Landing numbers them as x86 does.
+CREATE OR REPLACE TEMP MACRO follows_power9_numbering() AS CASE getvariable('cpu_numbering')
+    WHEN 'auto' THEN getvariable('cores') = 24 AND getvariable('threads_per_core') = 4
+    WHEN 'power9' THEN true
+    WHEN 'unknown' THEN false
+    ELSE error('harvest: cpu_numbering must be auto, power9 or unknown')
+END;
