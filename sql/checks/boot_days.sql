@@ -1,4 +1,5 @@
 -- One row per node and day with a boot time. A day is flagged if that time changed during it or before it.
+-- Reads: node_days
 CREATE OR REPLACE TABLE work.boot_days AS
 SELECT node, day, boot_min, boot_max, boot_n,
     coalesce(boot_ndistinct > 1 OR boot_max <> lag(boot_max) OVER (PARTITION BY node ORDER BY day), false) AS flagged

@@ -1,4 +1,5 @@
 -- One row per check.
+-- Reads: collector_checks, extraction_checks, tag_swap_check
 CREATE OR REPLACE TABLE checks AS
 FROM query_table(['extraction_checks', 'collector_checks', 'tag_swap_check'])
 ORDER BY detector, name;

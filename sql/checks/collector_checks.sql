@@ -1,4 +1,6 @@
 -- One row for each witness of detector 3, which tells a faulty collector from a lost core.
+-- Reads: configured_cpus, irregular_days, os_counts, os_days, os_departures, power_days, racks, stays, unusual_nodes,
+--   usual_shape
 CREATE OR REPLACE TABLE work.collector_checks AS
 WITH shortages AS (
     SELECT count(*) AS days,

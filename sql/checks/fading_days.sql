@@ -1,5 +1,6 @@
 -- One row per socket-day on which all cores report, and all but a few are fully sampled.
 -- `faded` needs only the BMC: those few fall well short of the best core, as when they stop during the day.
+-- Reads: presence, socket_days
 CREATE OR REPLACE TABLE work.fading_days AS
 WITH days AS (
     SELECT node, socket, day, max_n, expected_n

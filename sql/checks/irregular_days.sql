@@ -1,4 +1,5 @@
 -- One row per socket-day with more or fewer cores than a die has.
+-- Reads: os_counts, power_days, socket_days, stays
 CREATE OR REPLACE TABLE irregular_days AS
 WITH days AS (
     FROM socket_days WHERE reason IN ('too few cores', 'too many cores')

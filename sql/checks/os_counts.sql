@@ -1,5 +1,6 @@
 -- One row per node and period, for the nodes that ever hold another part than the usual one:
 -- the logical CPUs of its dies when they are whole.
+-- Reads: os_days, socket_days, usual_shape
 CREATE OR REPLACE TABLE work.unusual_nodes AS
 WITH steps AS (
     SELECT node, if(row_number() OVER history = 1, DATE '-infinity', day) AS since,

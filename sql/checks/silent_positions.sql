@@ -1,5 +1,6 @@
 -- One row per day and socket number on which a metric seems to be missing: disable_map found it so, or a position
 -- is silent on every node while sockets lack cores. A small fleet leaves positions unused, so silence alone proves nothing.
+-- Reads: channel, recorded_days, reporting_sockets
 CREATE OR REPLACE TABLE work.silent_positions AS
 WITH reported AS (
     SELECT day, socket, count(*) AS sockets, count(*) FILTER (reason IS DISTINCT FROM 'too few cores') AS whole,

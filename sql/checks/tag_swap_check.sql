@@ -1,4 +1,5 @@
 -- One row for detector 4, the mirror test: do a node's sockets ever just trade their maps?
+-- Reads: map_changes, stays
 CREATE OR REPLACE TABLE work.tag_swap_check AS
 WITH events AS (
     SELECT steady, bool_or(class = 'RELABEL') AS mirrored FROM map_changes GROUP BY node, day_after, steady

@@ -1,4 +1,5 @@
 -- Prints what the pipeline wrote to $database beside what was planted.
+-- Reads: checks, compared_maps, comparisons
 .read demo/truth.sql
 ATTACH $database AS results (READ_ONLY);
 .read demo/comparisons.sql

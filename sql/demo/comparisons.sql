@@ -1,4 +1,5 @@
 -- One row per socket: the die that it held on most days with all its cores, and the map recovered.
+-- Reads: curveball_tests, lots, maps, os_departures, planted_days, planted_faults, thermal_classes, transitions
 CREATE OR REPLACE TEMP VIEW compared_maps AS
 WITH tenures AS (
     SELECT node, socket, disabled_slices, count(*) AS days, min(day) AS since

@@ -1,4 +1,5 @@
 -- The demo fleet's telemetry, in the archive's columns.
+-- Reads: planted_days, planted_faults
 
 -- One row per node and sample time. Its load changes every hour.
 CREATE OR REPLACE TEMP VIEW node_slots AS

@@ -1,4 +1,5 @@
 -- Writes a simulated fleet to $archive, laid out as M100 ExaData is. Run it after demo/fleet.sql.
+-- Reads: node_samples, samples
 .read demo/truth.sql
 .read demo/samples.sql
 

@@ -1,4 +1,5 @@
 -- What is planted in the demo fleet. The pipeline never sees these tables.
+-- Reads: nothing
 
 -- Uniform on (0, 1) and fixed by the seed and the key, so that no thread count changes it.
 CREATE OR REPLACE TEMP MACRO chance(key) AS ((hash(hash(getvariable('seed'), key)) >> 11) + 0.5::DOUBLE) / 2 ** 53;

@@ -1,4 +1,5 @@
 -- One row per month of the raw archive, skipped ones included. Empty if the input was not an archive.
+-- Reads: nothing
 CREATE OR REPLACE TABLE archive_months AS
 SELECT year_month::VARCHAR AS year_month, status::VARCHAR AS status, reason::VARCHAR AS reason,
     first_day::DATE AS first_day, last_day::DATE AS last_day, samples::BIGINT AS samples

@@ -1,4 +1,5 @@
 -- One row per day: the CPUs that the scheduler was configured with, over the whole fleet.
+-- Reads: nothing
 CREATE OR REPLACE VIEW work.configured_cpus AS
 WITH parts AS NOT MATERIALIZED (
     SELECT utc_day(day) AS day, cpus::BIGINT AS cpus

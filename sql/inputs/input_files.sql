@@ -1,4 +1,5 @@
 -- One row per file of the count tables. Only daily/ must be there.
+-- Reads: nothing
 CREATE OR REPLACE TABLE work.input_files AS
 SELECT parse_path(file)[-2] AS folder, file
 FROM glob(regexp_replace($tables, '([*?\[])', '[\1]', 'g') || '/*/*')

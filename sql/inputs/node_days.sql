@@ -1,4 +1,5 @@
 -- One row per node and day: its boot times in Unix seconds, and its load, power and inlet temperature.
+-- Reads: nothing
 CREATE OR REPLACE VIEW work.node_days AS
 WITH parts AS NOT MATERIALIZED (
     SELECT as_node(node) AS node, utc_day(day) AS day, COLUMNS('_(mean|min|max|n|ndistinct)$')::DOUBLE

@@ -1,4 +1,5 @@
 -- One row per node, day and number of logical CPUs that the OS showed.
+-- Reads: nothing
 CREATE OR REPLACE VIEW work.os_days AS
 WITH parts AS NOT MATERIALIZED (
     SELECT as_node(node) AS node, utc_day(day) AS day, value::INTEGER AS cpus, n::BIGINT AS n

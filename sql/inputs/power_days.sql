@@ -1,4 +1,5 @@
 -- One row per socket and day: its mean power in watts, and the number of samples.
+-- Reads: nothing
 CREATE OR REPLACE VIEW work.power_days AS
 WITH parts AS NOT MATERIALIZED (
     SELECT as_node(node) AS node, socket::INTEGER AS socket, utc_day(day) AS day, mean::DOUBLE AS mean, count::BIGINT AS count

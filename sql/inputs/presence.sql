@@ -1,4 +1,5 @@
 -- One row per core and UTC day with a sample.
+-- Reads: shared_days
 CREATE OR REPLACE VIEW work.presence AS
 WITH parts AS NOT MATERIALIZED (
     SELECT node, socket::INTEGER AS socket, core::INTEGER AS core, utc_day(day) AS day, n,

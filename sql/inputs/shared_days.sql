@@ -1,5 +1,6 @@
 -- One row per day that two adjacent months of an archive both hold, as when its months follow local time.
 -- `is_whole` says that one of them was counted with the other's samples, repeats left out.
+-- Reads: nothing
 CREATE OR REPLACE TABLE work.shared_days AS
 WITH months AS (
     SELECT year_month::VARCHAR AS year_month, first_day::DATE AS first_day, last_day::DATE AS last_day,

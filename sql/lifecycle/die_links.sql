@@ -1,5 +1,6 @@
 -- One row per stay whose map left a socket at about the same time. `donor` is the stay that it continues,
 -- or NULL if every such stay went to a better claim.
+-- Reads: stays
 CREATE OR REPLACE TABLE work.die_links AS
 WITH RECURSIVE candidates AS (
     SELECT arriving.stay, leaving.stay AS donor, arriving.node <> leaving.node AS far,

@@ -1,4 +1,5 @@
 -- One row per stay of a die in a socket.
+-- Reads: die_links, racks, socket_days, stays, transitions
 CREATE OR REPLACE TABLE dies AS
 WITH RECURSIVE lineage AS (
     -- A die is named after its first sighting, so that later months do not rename it.

@@ -1,5 +1,6 @@
 -- One row per socket and spell of missing cores. A die's symptoms with no clean day between them are one spell,
 -- and the gravest of them names it.
+-- Reads: clean_runs, fading_days, os_counts, os_departures, short_days
 CREATE OR REPLACE TABLE work.episodes AS
 WITH symptoms AS (
     SELECT node, socket, first_day, last_day, lost_cores AS cores, os_cpus, expected_cpus, 'core loss' AS kind,

@@ -1,4 +1,5 @@
 -- One row per run of days on which a socket lacks whole slices, while its other cores are fully sampled.
+-- Reads: irregular_days, stays
 CREATE OR REPLACE TABLE guard_episodes AS
 WITH days AS (
     SELECT *, day - (row_number() OVER (PARTITION BY node, socket ORDER BY day))::INTEGER AS run

@@ -1,4 +1,5 @@
 -- One row per incident, in each node's order of time. A lost core and the repair that ends it share a row.
+-- Reads: boot_days, dies, episodes, os_departures, racks, silences, transitions
 CREATE OR REPLACE TABLE incidents AS
 WITH happenings AS (
     SELECT node, socket, kind, first_day, last_day, cores, os_cpus, next_clean_day, is_another_die, concat_ws('; ',

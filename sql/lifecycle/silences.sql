@@ -1,4 +1,5 @@
 -- One row per spell in which a socket that has reported before gives no sample, while the fleet does.
+-- Reads: clean_runs, racks, socket_days
 CREATE OR REPLACE TABLE work.silences AS
 WITH first_days AS (
     SELECT node, socket, min(day) AS since FROM socket_days GROUP BY node, socket

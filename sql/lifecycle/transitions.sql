@@ -1,4 +1,5 @@
 -- One row per change of a socket's map between successive clean days.
+-- Reads: boot_days, map_changes, racks
 CREATE OR REPLACE TABLE transitions AS
 WITH intervals AS (
     SELECT DISTINCT node, day_before, day_after FROM map_changes

@@ -1,4 +1,5 @@
 -- One row per reason to look at a socket.
+-- Reads: dies, incidents, socket_days
 CREATE OR REPLACE TABLE watchlist AS
 WITH losses AS (
     SELECT *, kind = 'core loss' AS confirmed FROM incidents WHERE is_loss(kind)

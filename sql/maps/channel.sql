@@ -1,6 +1,7 @@
 -- One row: whether the collector keeps the cores' physical numbers.
 -- disable_map has judged each socket and period, so one clean day with a gap keeps the channel open for the rest.
 -- Without any, it is closed if more sockets lack gaps than chance explains.
+-- Reads: reporting_sockets, usual_shape
 CREATE OR REPLACE TABLE work.channel AS
 WITH tally AS (
     SELECT count(*) AS sockets, count(*) FILTER (ever_gapless) AS gapless, count(*) FILTER (ever_gapped) AS gapped,

@@ -1,5 +1,6 @@
 -- One row per socket and run of consecutive clean days with the same map, with the clean day before that run.
 -- Later scripts read these few rows where they would otherwise sort every socket-day again.
+-- Reads: socket_days
 CREATE OR REPLACE TABLE work.clean_runs AS
 WITH numbered AS (
     -- Consecutive days stay the same distance from their row numbers.

@@ -1,4 +1,5 @@
 -- One row per verdict on a socket-day.
+-- Reads: recorded_days
 CREATE OR REPLACE TABLE day_usage AS
 SELECT coalesce(reason, 'clean') AS verdict, count(*) AS socket_days, count(*) / sum(count(*)) OVER () AS share
 FROM recorded_days

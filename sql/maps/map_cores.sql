@@ -1,4 +1,5 @@
 -- One row per socket and core position.
+-- Reads: maps
 CREATE OR REPLACE TABLE map_cores AS
 SELECT
     node, socket, rack, core::INTEGER AS core, (core // $slice_cores)::INTEGER AS slice,

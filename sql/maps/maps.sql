@@ -1,4 +1,5 @@
 -- One row per socket.
+-- Reads: channel, presence, racks
 CREATE OR REPLACE TABLE maps AS
 WITH recovered AS (
     FROM disable_map(

@@ -1,4 +1,5 @@
 -- Tells the user how much of the input the results rest on.
+-- Reads: day_usage
 .mode list
 .headers off
 SELECT concat(

@@ -1,4 +1,5 @@
 -- One row per node: the name of its rack, from the user's table, the user's pattern or the default rule.
+-- Reads: reporting_sockets
 CREATE OR REPLACE TEMP VIEW no_rack_table AS SELECT '' AS node, '' AS rack WHERE false;
 CREATE OR REPLACE TEMP TABLE rack_rows AS FROM harvest_table(coalesce($rack_table, 'no_rack_table'));
 SET VARIABLE rack_rows_fit = require_columns(

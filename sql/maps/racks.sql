@@ -1,4 +1,5 @@
 -- One row per node. Racks keep their numbers if nothing else tells their names apart, and are counted off otherwise.
+-- Reads: rack_names
 CREATE OR REPLACE TABLE racks AS
 WITH names AS (
     SELECT DISTINCT name, regexp_extract(name, '^\D*') AS prefix,

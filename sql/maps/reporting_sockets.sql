@@ -1,4 +1,5 @@
 -- One row per socket that ever reports, whether or not its days are trusted later.
+-- Reads: recorded_days
 CREATE OR REPLACE TABLE work.reporting_sockets AS
 WITH shown AS (
     SELECT DISTINCT node, socket, pattern, reason FROM recorded_days

@@ -1,4 +1,5 @@
 -- One row per stay: a socket's clean days with the same map, from one change of map to the next.
+-- Reads: clean_runs
 CREATE OR REPLACE TABLE work.stays AS
 WITH numbered AS (
     SELECT *,

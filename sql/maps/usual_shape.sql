@@ -1,5 +1,6 @@
 -- One row: the active cores and the samples per core that most socket-days should have, whether given or measured,
 -- and the logical CPUs of a node with such dies.
+-- Reads: recorded_days
 CREATE OR REPLACE TABLE work.usual_shape AS
 WITH shapes AS (
     SELECT expected_cores, expected_n, count(*) AS days FROM recorded_days GROUP BY ALL

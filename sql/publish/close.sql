@@ -2,5 +2,6 @@
 
 -- Now rather than at exit, so that a full disk fails the run. It has nothing to print.
 .mode trash
+CHECKPOINT work;
 CHECKPOINT results;
 .mode duckbox

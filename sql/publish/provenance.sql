@@ -1,4 +1,5 @@
 -- One row per fact about this run.
+-- Reads: input_files, opening_variables
 CREATE OR REPLACE TABLE provenance AS
 SELECT 'format' AS kind, 'format_version' AS name, '1' AS value
 UNION ALL

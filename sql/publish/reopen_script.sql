@@ -1,4 +1,5 @@
 -- Writes a script beside the database that restores this run's variables and opens its databases again.
+-- Reads: opening_variables
 COPY (
     WITH variables AS (
         FROM opening_variables WHERE NOT is_input_constant(name)

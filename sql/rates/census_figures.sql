@@ -1,4 +1,5 @@
 -- One row per group of figures: how many cores report on a socket-day, and why.
+-- Reads: irregular_days, socket_days
 CREATE OR REPLACE TABLE work.census_figures AS
 SELECT MAP {'socket_days': count(*), 'socket_days_clean': count(*) FILTER (clean)} AS figures
 FROM socket_days

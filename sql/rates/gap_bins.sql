@@ -1,5 +1,6 @@
 -- One row per class of intervals between clean days, by their length.
 -- A long gap holds a reboot more often anyway, so changes are compared with intervals of like length.
+-- Reads: nothing
 CREATE OR REPLACE TABLE work.gap_bins AS
 SELECT shortest, lead(shortest) OVER (ORDER BY shortest) - 1 AS longest,
     CASE

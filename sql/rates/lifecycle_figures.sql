@@ -1,4 +1,6 @@
 -- One row per figure. A figure that the input cannot give has no row.
+-- Reads: census_figures, loss_figures, reboot_figures, replacement_figures, stability_figures, stays,
+--   transition_figures
 CREATE OR REPLACE TABLE lifecycle_figures AS
 FROM listed_figures([
     'census_figures', 'loss_figures', 'transition_figures', 'replacement_figures', 'reboot_figures', 'stability_figures'

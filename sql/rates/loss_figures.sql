@@ -1,4 +1,5 @@
 -- One row per group of figures: how often cores are lost, by the OS's account and by the BMC's.
+-- Reads: episodes, guard_episodes, os_counts, os_departures, steady_sockets
 CREATE OR REPLACE TEMP MACRO loss_rate(name, events, years) AS with_limits(
     name || '_per_10000_socket_years', events, harvest_poisson_limits(events, getvariable('confidence')),
     quotient(1e4, years)

@@ -1,4 +1,5 @@
 -- One row per reboot rule: the share of changes with a reboot, less that of unchanged intervals as long as they.
+-- Reads: gap_bins, reboot_strata
 CREATE OR REPLACE TABLE work.reboot_excess AS
 WITH bin_sums AS (
     SELECT rule, rack, bin,

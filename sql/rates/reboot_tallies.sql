@@ -1,4 +1,5 @@
 -- One row per reboot rule and group of a node's steady intervals that are alike.
+-- Reads: boot_days, clean_runs, gap_bins, racks
 CREATE OR REPLACE TABLE work.reboot_tallies AS
 WITH steps AS (
     SELECT node, day_before, first_day AS day_after, pattern_before <> pattern AS is_change

@@ -1,4 +1,5 @@
 -- One row per group of figures: moved dies, and replacement rates in percent a socket-year.
+-- Reads: steady_sockets, traces
 CREATE OR REPLACE TABLE work.replacement_figures AS
 WITH exposure AS (
     SELECT rack, count(*) AS sockets, (SELECT max(last_day) - min(first_day) + 1 FROM steady_sockets) AS days

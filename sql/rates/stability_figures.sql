@@ -1,4 +1,5 @@
 -- One row per group of figures: how many maps never change, and how well earlier maps forecast later days.
+-- Reads: clean_runs
 CREATE OR REPLACE TABLE work.stability_figures AS
 WITH runs AS (
     SELECT *, last_day - first_day + 1 AS clean_days,

@@ -1,5 +1,6 @@
 -- One row per steady die change and tracing window: whether its new map left another socket within that window.
 -- Unlike the table dies, this lets a donor serve any number of changes.
+-- Reads: lots, maps, steady_sockets, transitions
 CREATE OR REPLACE TABLE work.traces AS
 WITH windows(reach, days) AS (
     VALUES ('same_day', 0), ('in_window', $trace_days)

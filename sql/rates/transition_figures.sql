@@ -1,4 +1,5 @@
 -- One row per group of figures: the transitions, and the events of each class.
+-- Reads: transitions
 CREATE OR REPLACE TABLE work.transition_figures AS
 WITH events AS (
     SELECT node, day_after, class, steady, bool_or(half_mirror) AS half_mirror FROM transitions GROUP BY ALL

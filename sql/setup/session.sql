@@ -1,4 +1,5 @@
 -- What every script may count on once the parameters are declared: the macros, `work` and `run_parameters`.
+-- Reads: nothing
 .read macros.sql
 
 -- Working tables are written as work.NAME and read as NAME. open.sql puts a file in the place of this database.

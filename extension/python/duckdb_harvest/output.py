@@ -12,8 +12,6 @@ from duckdb_harvest import ownership
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.switch import Switch, files_under
 
-REMEDY = "move it away, or choose another --out"
-
 
 @contextlib.contextmanager
 def locked(out: Path) -> Iterator[None]:
@@ -48,6 +46,8 @@ class Outputs:
     inputs: Collection[Path] = ()
     main_table: str | None = None
     """Results in which this table is empty never replace those in which it is not."""
+    option: str = "--out"
+    """The option that named `out`."""
 
     def check(self, *files: str) -> None:
         """Fail if these files could not be written, so that the user need not wait for the analysis."""
@@ -75,19 +75,20 @@ class Outputs:
 
     def _check(self, files: Collection[str], earlier: Collection[str]) -> None:
         inputs, device = {path.resolve() for path in self.inputs}, self.out.stat().st_dev
+        remedy = f"move it away, or choose another {self.option}"
         for file in sorted(files):
             path = self.out / file
             folders = [self.out / folder for folder in Path(file).parents[:-1]]
             for folder in filter(os.path.lexists, folders):
                 if not folder.is_dir() or folder.stat().st_dev != device:
-                    raise HarvestError(f"{folder} is not a folder on the file system of {self.out}; {REMEDY}")
+                    raise HarvestError(f"{folder} is not a folder on the file system of {self.out}; {remedy}")
             if not os.path.lexists(path):
                 continue
             if not inputs.isdisjoint(place.resolve() for place in (path, *folders)):
-                raise HarvestError(f"this run would replace its own input, {path}; {REMEDY}")
+                raise HarvestError(f"this run would replace its own input, {path}; {remedy}")
             if file not in earlier:
                 raise HarvestError(
-                    f"{path} is in the way: harvest did not write it, or it has changed since; {REMEDY}"
+                    f"{path} is in the way: harvest did not write it, or it has changed since; {remedy}"
                 )
 
     def _refuse_emptying(self, staging: Path) -> None:

@@ -16,7 +16,12 @@ from duckdb_harvest.switch import files_under
 PRIVATE = ".harvest"
 """The folder for all that a run keeps beside its outputs."""
 FORMAT_VERSION = 1
+WORK = "results.work.duckdb"
+REOPEN = "results.reopen.sql"
 
+COPIED_TABLES = """
+    SELECT concat_ws('_', nullif(schema_name, 'main'), table_name) FROM duckdb_tables() WHERE database_name = 'earlier'
+"""
 RAW_FILES = "year_month=*/plugin=*/metric=*/a_*.parquet"
 ANALYSIS_FILES = {
     "health": [
@@ -46,6 +51,16 @@ def write_manifest(staging: Path, name: str) -> None:
             os.fsync(content.fileno())
 
 
+def adopt(out: Path, name: str, file: str) -> None:
+    """Note that harvest wrote `file` of the set `name` anew. A set without a manifest needs no note."""
+    manifest = _manifest(out, name)
+    if manifest.is_file():
+        content = json.loads(manifest.read_bytes())
+        content["sha256"][file] = _digest(out / file)
+        (partial := manifest.with_suffix(".partial")).write_text(json.dumps(content, indent=2) + "\n")
+        partial.replace(manifest)
+
+
 def written_earlier(out: Path, name: str) -> set[str]:
     """The files of the set `name` that are in `out` as harvest left them."""
     manifest, database = _manifest(out, name), f"{name}.duckdb"
@@ -62,6 +77,9 @@ def written_earlier(out: Path, name: str) -> set[str]:
         # A tool that merely opens the database for writing may change its bytes.
         if database not in files and _provenance(out / database):
             files.add(database)
+    # A script that is run again alone changes the working tables.
+    if name == "results" and WORK not in files and query(out / WORK, "SELECT count(*) FROM input_files"):
+        files.add(WORK)
     return {file for file in files if (out / file).is_file() and not (out / file).is_symlink()}
 
 
@@ -91,7 +109,9 @@ def _vouched_for(out: Path, name: str) -> list[Path]:
             path for file in ANALYSIS_FILES.get(name, ()) for path in (out / name).glob(file)
         ]
     if files and _provenance(out / "parquet/provenance.parquet"):
-        files += [out / f"parquet/{table}.parquet" for table in query(database, "SHOW TABLES")]
+        files += [out / f"parquet/{table}.parquet" for table in query(database, COPIED_TABLES)]
+    if (script := out / REOPEN).is_file() and script.read_bytes().startswith(b"-- Reopens a finished run."):
+        files.append(script)
     if (report := out / "report.html").is_file():
         with report.open("rb") as page:
             files += [report] if b"<title>harvest report</title>" in page.read(2000) else []

@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from duckdb_harvest import cluster_draws, inputs, output
+from duckdb_harvest import cluster_draws, inputs, output, ownership
 from duckdb_harvest.counting import Ingestion, count_tables
 from duckdb_harvest.damage import blamed_on_damaged_file
 from duckdb_harvest.data_files import Paths, expand
@@ -22,7 +22,7 @@ def run(shell: Shell, paths: Paths, out: Path, ingestion: Ingestion | None = Non
     paths, out, ingestion = expand(paths), out.resolve(), ingestion or Ingestion()
     outputs = output.Outputs(out, "results", [*paths, *shell.named_files()], main_table="maps")
     with output.locked(out), contextlib.ExitStack() as stack:
-        outputs.check(DATABASE, "report.html", "parquet/maps.parquet")
+        outputs.check(DATABASE, ownership.WORK, ownership.REOPEN, "report.html", "parquet/maps.parquet")
         data = inputs.find(shell, paths, ingestion.home or out)
         stack.enter_context(blamed_on_damaged_file(data))
         shell = shell.spilling_to(output.scratch(out, "spill"))
