@@ -69,6 +69,8 @@ def parse(path, text):
     for statement in connection().extract_statements(re.sub(r"(?m)^\..*", "", text)):
         query = _query_of(script, re.sub(r"\A(\s|--.*)*", "", statement.query).rstrip("; \n"))
         if query:
+            # A PIVOT that finds its own columns is two statements, and has no tree.
+            query = re.sub(r"(?s)\APIVOT (\w+) ON .*", r"FROM \1", query)
             tree = json.loads(connection().execute("SELECT json_serialize_sql(?)", [query]).fetchall()[0][0])
             script.unparsed += [tree["error_message"]] if tree["error"] else []
             _walk(script, tree, frozenset(), False)

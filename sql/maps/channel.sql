@@ -22,3 +22,5 @@ SELECT sockets, gapless, gapped, renumbered, sockets * chance AS gapless_by_chan
         ELSE 'undecidable'
     END AS state
 FROM tally, possible_maps;
+
+SET VARIABLE channel = (SELECT state FROM channel);
