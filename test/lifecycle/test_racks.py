@@ -56,7 +56,7 @@ def test_a_table(tmp_path, nodes, table, racks):
         ({"table": b"node,rack\n7,3\n"}, "racks.csv gives no rack for node 8; add a row"),
         ({"table": b"node,rack\n7,3\n8,1\n8,2\n"}, r"puts node 8 in racks \[1, 2\]; keep one"),
         ({"table": b"node,rack\n7,3\n8,#REF!\n"}, "racks.csv: column rack: .#REF!. on line 3"),
-        ({"table": b"host,rack\n7,3\n8,1\n"}, "racks.csv' has no column node"),
+        ({"table": b"host,rack\n7,3\n8,1\n"}, "racks.csv has no column node"),
         ({"rack_pattern": "^(7)"}, "finds no rack in node 8"),
     ],
 )
