@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::error::guard;
-use super::handle::{Owned, text};
+use super::error::{ErrorSlot, RawSlot};
+use super::handle::text;
 use super::registry::Registry;
 use super::row::Row;
 use super::signature::Signature;
@@ -15,8 +15,6 @@ use super::sys::{
 };
 use super::types::{SqlType, ToSql};
 use super::vector::{Input, Output};
-
-type ErrorSlot = *mut sys::duckdb_v2_error_info_handle;
 
 /// The state of one group. Rows reach it in any order, and in parts that are then combined.
 pub trait Aggregate: Default + Send {
@@ -63,13 +61,13 @@ impl Registry {
     pub fn aggregate<T: Aggregate>(&self, signature: &Signature) -> Result<()> {
         const { assert!(align_of::<T>() <= 8, "DuckDB aligns states to eight bytes") };
         let (factory, result) = (self.context.factory()?, self.context.logical_type(&T::Result::sql_type())?);
-        let owned = call!(duckdb_v2_aggregate_function_create(factory) -> _)?;
-        let owned = Owned::new(owned, sys::duckdb_v2_aggregate_function_destroy);
+        let owned = create!(duckdb_v2_aggregate_function_create(factory))?;
         let function = owned.get();
         call!(duckdb_v2_aggregate_function_set_name(function, &text(&signature.name)))?;
         let parameters = call!(duckdb_v2_aggregate_function_get_signature(function) -> _)?;
         let docs = call!(duckdb_v2_aggregate_function_get_docs(function) -> _)?;
-        signature.declare(&self.context, parameters, docs, Some(&T::Arguments::sql_types()))?;
+        // SAFETY: both handles belong to `owned`.
+        unsafe { signature.declare(&self.context, parameters, docs, Some(&T::Arguments::sql_types())) }?;
         call!(duckdb_v2_function_signature_set_return_type(parameters, result.get()))?;
         call!(duckdb_v2_aggregate_function_set_property(
             function,
@@ -88,27 +86,35 @@ impl Registry {
     }
 }
 
-fn states<T>(array: *mut *mut c_void, count: u64) -> impl Iterator<Item = *mut T> {
-    // SAFETY: DuckDB passes `count` pointers, valid during the callback.
-    (0..count as usize).map(move |index| unsafe { (*array.add(index)).cast() })
+/// # Safety
+/// `array` holds `count` pointers, and stays valid for `'a`.
+unsafe fn states<'a, T>(array: *mut *mut c_void, count: u64) -> &'a [*mut T] {
+    // SAFETY: the caller's promise.
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(array.cast(), count as usize) } }
 }
 
 unsafe extern "C" fn size<T: Aggregate>(
     info: sys::duckdb_v2_aggregate_function_size_info_handle,
-    slot: ErrorSlot,
+    slot: RawSlot,
 ) {
-    guard(slot, T::SERVES, || {
+    // SAFETY: DuckDB gives every callback a live slot.
+    let slot = unsafe { ErrorSlot::new(slot) };
+    slot.guard(T::SERVES, || {
         call!(duckdb_v2_aggregate_function_size_set_state_size(info, size_of::<T>() as u64))
     });
 }
 
 unsafe extern "C" fn init<T: Aggregate>(
     info: sys::duckdb_v2_aggregate_function_init_info_handle,
-    slot: ErrorSlot,
+    slot: RawSlot,
 ) {
-    guard(slot, T::SERVES, || {
+    // SAFETY: DuckDB gives every callback a live slot.
+    let slot = unsafe { ErrorSlot::new(slot) };
+    slot.guard(T::SERVES, || {
         let count = call!(duckdb_v2_aggregate_function_init_get_state_count(info) -> _)?;
-        for state in states::<T>(call!(duckdb_v2_aggregate_function_init_get_states(info) -> _)?, count) {
+        let array = call!(duckdb_v2_aggregate_function_init_get_states(info) -> _)?;
+        // SAFETY: DuckDB passes `count` states for this callback.
+        for &state in unsafe { states::<T>(array, count) } {
             // SAFETY: each is fresh memory of the size that we asked for.
             unsafe { state.write(T::default()) };
         }
@@ -118,54 +124,71 @@ unsafe extern "C" fn init<T: Aggregate>(
 
 unsafe extern "C" fn update<T: Aggregate>(
     info: sys::duckdb_v2_aggregate_function_update_info_handle,
-    slot: ErrorSlot,
+    slot: RawSlot,
 ) {
-    guard(slot, T::SERVES, || {
+    // SAFETY: DuckDB gives every callback a live slot.
+    let slot = unsafe { ErrorSlot::new(slot) };
+    slot.guard(T::SERVES, || {
         let rows = call!(duckdb_v2_aggregate_function_update_get_row_count(info) -> _)?;
         let argument = |index| call!(duckdb_v2_aggregate_function_update_get_arg(info, index) -> _);
-        let columns = Input::of_arguments(T::Arguments::COUNT, rows as usize, argument)?;
         let array = call!(duckdb_v2_aggregate_function_update_get_states(info) -> _)?;
-        T::update(GroupedRows { columns: &columns, states: &states(array, rows).collect::<Vec<_>>() })
+        // SAFETY: DuckDB passes a state and a value of each argument for every row.
+        let (columns, states) = unsafe {
+            (Input::of_arguments(T::Arguments::COUNT, rows as usize, argument)?, states(array, rows))
+        };
+        T::update(GroupedRows { columns: &columns, states })
     });
 }
 
 unsafe extern "C" fn combine<T: Aggregate>(
     info: sys::duckdb_v2_aggregate_function_combine_info_handle,
-    slot: ErrorSlot,
+    slot: RawSlot,
 ) {
-    guard(slot, T::SERVES, || {
+    // SAFETY: DuckDB gives every callback a live slot.
+    let slot = unsafe { ErrorSlot::new(slot) };
+    slot.guard(T::SERVES, || {
         let count = call!(duckdb_v2_aggregate_function_combine_get_state_count(info) -> _)?;
-        let sources = states::<T>(call!(duckdb_v2_aggregate_function_combine_get_sources(info) -> _)?, count);
-        let targets = states::<T>(call!(duckdb_v2_aggregate_function_combine_get_targets(info) -> _)?, count);
-        // SAFETY: all are initialised, and DuckDB never combines a state with itself.
-        sources.zip(targets).try_for_each(|(source, target)| unsafe { (*target).combine(&*source) })
+        let sources = call!(duckdb_v2_aggregate_function_combine_get_sources(info) -> _)?;
+        let targets = call!(duckdb_v2_aggregate_function_combine_get_targets(info) -> _)?;
+        // SAFETY: there are `count` of each, all initialised, and DuckDB never combines a state with itself.
+        unsafe {
+            let mut pairs = states::<T>(sources, count).iter().zip(states::<T>(targets, count));
+            pairs.try_for_each(|(&source, &target)| (*target).combine(&*source))
+        }
     });
 }
 
 unsafe extern "C" fn finalize<T: Aggregate>(
     info: sys::duckdb_v2_aggregate_function_finalize_info_handle,
-    slot: ErrorSlot,
+    slot: RawSlot,
 ) {
-    guard(slot, T::SERVES, || {
+    // SAFETY: DuckDB gives every callback a live slot.
+    let slot = unsafe { ErrorSlot::new(slot) };
+    slot.guard(T::SERVES, || {
         let count = call!(duckdb_v2_aggregate_function_finalize_get_state_count(info) -> _)?;
-        let results = states::<T>(call!(duckdb_v2_aggregate_function_finalize_get_states(info) -> _)?, count)
-            // SAFETY: the state is initialised.
-            .map(|state| unsafe { &*state }.finish())
-            .collect::<Result<Vec<_>>>()?;
+        let array = call!(duckdb_v2_aggregate_function_finalize_get_states(info) -> _)?;
+        // SAFETY: there are `count` states, all initialised.
+        let results = unsafe { states::<T>(array, count).iter().map(|&state| (*state).finish()) };
+        let results = results.collect::<Result<Vec<_>>>()?;
         let vector = call!(duckdb_v2_aggregate_function_finalize_get_result(info) -> _)?;
         let start = call!(duckdb_v2_aggregate_function_finalize_get_result_offset(info) -> _)?;
-        let output = Output::new(vector, start as usize, results.len())?;
+        // SAFETY: the vector is this callback's.
+        let output = unsafe { Output::new(vector, start as usize, results.len()) }?;
         T::Result::write(&results.iter().map(Some).collect::<Vec<_>>(), &output)
     });
 }
 
 unsafe extern "C" fn destroy<T: Aggregate>(
     info: sys::duckdb_v2_aggregate_function_destroy_info_handle,
-    slot: ErrorSlot,
+    slot: RawSlot,
 ) {
-    guard(slot, T::SERVES, || {
+    // SAFETY: DuckDB gives every callback a live slot.
+    let slot = unsafe { ErrorSlot::new(slot) };
+    slot.guard(T::SERVES, || {
         let count = call!(duckdb_v2_aggregate_function_destroy_get_state_count(info) -> _)?;
-        for state in states::<T>(call!(duckdb_v2_aggregate_function_destroy_get_states(info) -> _)?, count) {
+        let array = call!(duckdb_v2_aggregate_function_destroy_get_states(info) -> _)?;
+        // SAFETY: DuckDB passes `count` states for this callback.
+        for &state in unsafe { states::<T>(array, count) } {
             // SAFETY: the state is initialised, and DuckDB destroys it once.
             unsafe { state.drop_in_place() };
         }

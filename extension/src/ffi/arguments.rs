@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::context::Context;
-use super::handle::{Value, kind_of, own_value, text};
+use super::handle::{Value, text};
 use super::sys::{self, DUCKDB_V2_LOGICAL_TYPE_ID as Kind};
 use super::types::FromSql;
 
@@ -38,10 +38,22 @@ impl Arguments<'_> {
         }
     }
 
+    /// A [`NoTime`](super::Literal::NoTime) parameter, in microseconds since 1970. The macro in front of the
+    /// function passes those and what the user typed.
+    pub fn time(&self, name: &str) -> Result<Option<i64>> {
+        match &self.get::<Vec<Option<String>>>(name)?[..] {
+            [Some(micros), _] => Ok(Some(micros.parse()?)),
+            [None, Some(typed)] => {
+                bail!("{name} must be a date or a time such as '2022-08-10 12:00:00', not '{typed}'")
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// One text or a list of them, as `read_parquet` takes its paths.
     pub fn texts(&self, name: &str) -> Result<Vec<String>> {
         let value = self.value(name)?;
-        let texts = match kind_of(call!(duckdb_v2_value_get_logical_type(value.get()) -> _)?)? {
+        let texts = match value.kind()? {
             Kind::DUCKDB_V2_LOGICAL_TYPE_ID_LIST | Kind::DUCKDB_V2_LOGICAL_TYPE_ID_ARRAY => self.get(name)?,
             _ => vec![self.get(name)?],
         };
@@ -63,6 +75,6 @@ impl Arguments<'_> {
         let mut index = 0;
         let found = call!(duckdb_v2_function_bind_get_arg_index(self.info, &text(name), &mut index) -> _)?;
         ensure!(found, "the signature has no parameter {name}");
-        call!(duckdb_v2_function_bind_get_arg_value(self.info, index) -> _).map(own_value)
+        create!(duckdb_v2_function_bind_get_arg_value(self.info, index))
     }
 }

@@ -4,10 +4,8 @@ use std::cell::Cell;
 use std::ptr::null;
 
 use anyhow::{Context as _, Result};
-use harvest_kernels::storage::Storage;
 
-use super::error::HostError;
-use super::handle::{LogicalType, Owned, Value, own_type, own_value, text};
+use super::handle::{LogicalType, Owned, Value, text};
 use super::sys::{self, DUCKDB_V2_LOGICAL_TYPE_ID as Kind};
 use super::types::FromSql;
 use super::vector::Input;
@@ -19,7 +17,9 @@ pub struct Context {
 }
 
 impl Context {
-    pub(super) fn new(handle: sys::duckdb_v2_context_handle) -> Self {
+    /// # Safety
+    /// `handle` is that of the running callback, which the result does not outlive.
+    pub(super) unsafe fn new(handle: sys::duckdb_v2_context_handle) -> Self {
         Self { handle, held_bytes: Cell::new(0) }
     }
 
@@ -34,7 +34,8 @@ impl Context {
         let config = call!(duckdb_v2_context_get_config(self.handle) -> _)?;
         let mut value = std::ptr::null_mut();
         call!(duckdb_v2_config_get_option_value(config, &text(name), &mut value) -> _)?;
-        self.convert(&own_value(value))
+        // SAFETY: the call has just handed it over.
+        self.convert(&unsafe { Owned::new(value) })
     }
 
     /// `SET threads`.
@@ -53,23 +54,6 @@ impl Context {
         Ok(bytes.map_or(u64::MAX, |bytes| bytes as u64))
     }
 
-    /// Fails once the user has pressed Ctrl-C. For a long call that cannot return to DuckDB in between.
-    ///
-    /// The API has no such question, but a glob asks it first and costs microseconds.
-    pub fn check_interrupt(&self) -> Result<()> {
-        match self.glob("") {
-            Err(error)
-                if error
-                    .get_ref()
-                    .and_then(|cause| cause.downcast_ref())
-                    .is_some_and(HostError::is_interrupt) =>
-            {
-                Err(error.into())
-            }
-            _ => Ok(()),
-        }
-    }
-
     pub(super) fn factory(&self) -> Result<sys::duckdb_v2_factory_handle> {
         call!(duckdb_v2_context_get_factory(self.handle) -> _)
     }
@@ -86,8 +70,7 @@ impl Context {
             "VARCHAR" => Kind::DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR,
             _ => {
                 let factory = self.factory()?;
-                return call!(duckdb_v2_factory_create_type_from_text(factory, &text(name)) -> _)
-                    .map(own_type);
+                return create!(duckdb_v2_factory_create_type_from_text(factory, &text(name)));
             }
         };
         self.plain_type(kind)
@@ -96,18 +79,18 @@ impl Context {
     /// A type that takes no parameters.
     pub(super) fn plain_type(&self, kind: Kind) -> Result<LogicalType> {
         let factory = self.factory()?;
-        call!(duckdb_v2_factory_create_type_from_id(factory, kind, null(), null(), 0) -> _).map(own_type)
+        create!(duckdb_v2_factory_create_type_from_id(factory, kind, null(), null(), 0))
     }
 
     /// Casts a single value to `T`. It goes through a one-row vector, so that there is one way to read.
     pub(super) fn convert<T: FromSql>(&self, value: &Value) -> Result<T> {
         let (factory, target) = (self.factory()?, self.logical_type(&T::sql_type())?);
-        let cast = own_value(call!(duckdb_v2_value_cast(factory, value.get(), target.get()) -> _)?);
-        let chunk = call!(duckdb_v2_data_chunk_create(factory, &target.get(), 1) -> _)?;
-        let chunk = Owned::new(chunk, sys::duckdb_v2_data_chunk_destroy);
+        let cast = create!(duckdb_v2_value_cast(factory, value.get(), target.get()))?;
+        let chunk = create!(duckdb_v2_data_chunk_create(factory, &target.get(), 1))?;
         let vector = call!(duckdb_v2_data_chunk_get_vector(chunk.get(), 0) -> _)?;
         call!(duckdb_v2_vector_set_size(vector, 1))?;
         call!(duckdb_v2_vector_set_value(vector, 0, cast.get()))?;
-        T::read(&Input::new(vector, 1)?, 0)?.context("it is NULL")
+        // SAFETY: the vector belongs to `chunk`, and has one row.
+        T::read(&unsafe { Input::new(vector, 1) }?, 0)?.context("it is NULL")
     }
 }

@@ -1,11 +1,11 @@
 //! Errors in both directions: DuckDB's into `Result`, and ours, panics included, into SQL errors.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{fmt, io};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::handle::{Owned, copy_text, text};
+use super::panic::contain_panic;
 use super::sys::{self, DUCKDB_V2_ERROR as Code};
 
 /// An error that DuckDB raised.
@@ -46,34 +46,52 @@ impl fmt::Display for HostError {
 
 impl std::error::Error for HostError {}
 
-/// The outcome of a C call, from its status and its error slot.
+/// The outcome of a C call.
+///
+/// # Safety
+/// `code` and `slot` are the status and the error slot of one call.
 #[inline]
-pub fn check(code: Code, slot: sys::duckdb_v2_error_info_handle) -> Result<()> {
-    if code == Code::DUCKDB_V2_ERROR_NONE { Ok(()) } else { Err(take(code, slot).into()) }
+pub unsafe fn check(code: Code, slot: sys::duckdb_v2_error_info_handle) -> Result<()> {
+    if code == Code::DUCKDB_V2_ERROR_NONE {
+        return Ok(());
+    }
+    // SAFETY: the slot is null, or the error that DuckDB has just handed over.
+    Err(take(code, &unsafe { Owned::new(slot) }).into())
 }
 
 #[cold]
-fn take(code: Code, slot: sys::duckdb_v2_error_info_handle) -> HostError {
-    let slot = Owned::new(slot, sys::duckdb_v2_error_info_destroy);
+fn take(code: Code, error: &Owned<sys::_duckdb_v2_error_info>) -> HostError {
     let mut message = sys::duckdb_v2_str::default();
-    // SAFETY: the slot is null, which DuckDB refuses, or the error that it has just given us.
-    unsafe { sys::duckdb_v2_error_info_get_raw_text(slot.get(), &mut message) };
-    HostError { code, message: copy_text(&message) }
+    // SAFETY: DuckDB refuses a null error, and otherwise lends its text.
+    unsafe {
+        sys::duckdb_v2_error_info_get_raw_text(error.get(), &mut message);
+        HostError { code, message: copy_text(&message) }
+    }
 }
 
-/// Runs the body of a callback, and reports its error or panic through the callback's `slot`.
-pub fn guard(slot: *mut sys::duckdb_v2_error_info_handle, function: &str, body: impl FnOnce() -> Result<()>) {
-    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
-        let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        Err(anyhow!("stopped on a fault of its own ({}); please report it", reason.unwrap_or("a panic")))
-    });
-    if let Err(error) = outcome {
-        report(slot, function, &error);
+/// Where the running callback reports its failure.
+#[derive(Clone, Copy)]
+pub struct ErrorSlot(RawSlot);
+
+pub type RawSlot = *mut sys::duckdb_v2_error_info_handle;
+
+impl ErrorSlot {
+    /// # Safety
+    /// `slot` is that of the running callback, which the result does not outlive.
+    pub unsafe fn new(slot: RawSlot) -> Self {
+        Self(slot)
+    }
+
+    /// Runs the body of a callback, and reports its error or panic under the name of `function`.
+    pub fn guard(self, function: &str, body: impl FnOnce() -> Result<()>) {
+        if let Err(error) = contain_panic(body) {
+            report(self, function, &error);
+        }
     }
 }
 
 #[cold]
-fn report(slot: *mut sys::duckdb_v2_error_info_handle, function: &str, error: &anyhow::Error) {
+fn report(ErrorSlot(slot): ErrorSlot, function: &str, error: &anyhow::Error) {
     // Never an internal or fatal code: DuckDB would invalidate the database.
     let code = match HostError::within(error).map(|host| host.code) {
         Some(
@@ -88,13 +106,5 @@ fn report(slot: *mut sys::duckdb_v2_error_info_handle, function: &str, error: &a
     unsafe {
         sys::duckdb_v2_error_info_set_code(*slot, code);
         sys::duckdb_v2_error_info_set_text(*slot, &text(&message));
-    }
-}
-
-/// A panic reaches the user as a SQL error, so printing it as well would only garble the shell.
-/// The hook belongs to this library's own copy of `std`, not to the host.
-pub fn keep_panics_off_the_terminal() {
-    if std::env::var_os("RUST_BACKTRACE").is_none() {
-        std::panic::set_hook(Box::new(|_| ()));
     }
 }

@@ -60,13 +60,11 @@ unsafe impl Sync for File {}
 impl File {
     fn open(context: &Context, path: &str) -> Result<Self> {
         let file_system = call!(duckdb_v2_context_get_file_system(context.handle) -> _)?;
-        let options = call!(duckdb_v2_file_open_options_create(file_system) -> _)?;
-        let options = Owned::new(options, sys::duckdb_v2_file_open_options_destroy);
+        let options = create!(duckdb_v2_file_open_options_create(file_system))?;
         for flag in [Flag::DUCKDB_V2_FILE_FLAG_READ, Flag::DUCKDB_V2_FILE_FLAG_PARALLEL_ACCESS] {
             call!(duckdb_v2_file_open_options_set_flag(options.get(), flag))?;
         }
-        let handle = call!(duckdb_v2_file_system_open(file_system, &text(path), options.get()) -> _)?;
-        let handle = Owned::new(handle, sys::duckdb_v2_file_destroy);
+        let handle = create!(duckdb_v2_file_system_open(file_system, &text(path), options.get()))?;
         let size = call!(duckdb_v2_file_size(handle.get()) -> _)?;
         Ok(Self { handle, size })
     }

@@ -4,7 +4,7 @@
 
 use anyhow::Result;
 
-use super::handle::{copy_text, kind_of, own_value};
+use super::handle::{Value, copy_text};
 use super::sys::{self, DUCKDB_V2_EXPRESSION_TYPE as Operator, DUCKDB_V2_LOGICAL_TYPE_ID as Kind};
 use super::table::Column;
 
@@ -30,10 +30,13 @@ impl Filters {
         self.0.iter().all(|predicate| predicate.may_match(column, value))
     }
 
-    pub(super) fn add(&mut self, info: Pushdown, columns: &[Column]) -> Result<()> {
+    /// # Safety
+    /// `info` is that of the running callback.
+    pub(super) unsafe fn add(&mut self, info: Pushdown, columns: &[Column]) -> Result<()> {
         for index in 0..call!(duckdb_v2_table_function_filter_pushdown_get_filter_count(info) -> _)? {
             let filter = call!(duckdb_v2_table_function_filter_pushdown_get_filter(info, index) -> _)?;
-            self.0.push(Predicate::parse(filter, info, columns));
+            // SAFETY: the caller's promise, and the filter is one of its own.
+            self.0.push(unsafe { Predicate::parse(filter, info, columns) }.unwrap_or(Predicate::Unknown));
         }
         Ok(())
     }
@@ -49,16 +52,17 @@ impl Predicate {
         }
     }
 
-    fn parse(expression: Expression, info: Pushdown, columns: &[Column]) -> Self {
-        Self::try_parse(expression, info, columns).unwrap_or(Self::Unknown)
-    }
-
     /// The API refuses to read an expression as what it is not, which makes the predicate unknown.
-    fn try_parse(expression: Expression, info: Pushdown, columns: &[Column]) -> Result<Self> {
+    ///
+    /// # Safety
+    /// `expression` belongs to `info`, which is live.
+    unsafe fn parse(expression: Expression, info: Pushdown, columns: &[Column]) -> Result<Self> {
         let children = (0..call!(duckdb_v2_expression_get_child_count(expression) -> _)?)
             .map(|index| call!(duckdb_v2_expression_get_child(expression, index) -> _))
             .collect::<Result<Vec<_>>>()?;
-        let parts = || children.iter().map(|child| Self::parse(*child, info, columns)).collect();
+        // SAFETY: the children belong to `info` too.
+        let part = |&child| unsafe { Self::parse(child, info, columns) }.unwrap_or(Self::Unknown);
+        let parts = || children.iter().map(part).collect();
         let test: Test = match (call!(duckdb_v2_expression_get_type(expression) -> _)?, children.len()) {
             (Operator::DUCKDB_V2_EXPRESSION_TYPE_CONJUNCTION_AND, _) => return Ok(Self::All(parts())),
             (Operator::DUCKDB_V2_EXPRESSION_TYPE_CONJUNCTION_OR, _) => return Ok(Self::Any(parts())),
@@ -85,7 +89,9 @@ impl Predicate {
                 |value, ends| (&*ends[0]..=&*ends[1]).contains(&value)
             }
             (Operator::DUCKDB_V2_EXPRESSION_TYPE_BOUND_FUNCTION, 2) => {
-                match copy_text(&call!(duckdb_v2_expression_function_get_name(expression) -> _)?).as_str() {
+                let name = call!(duckdb_v2_expression_function_get_name(expression) -> _)?;
+                // SAFETY: the expression has just lent it.
+                match unsafe { copy_text(&name) }.as_str() {
                     "prefix" | "starts_with" => |value, start| value.starts_with(&start[0]),
                     _ => return Ok(Self::Unknown),
                 }
@@ -94,8 +100,8 @@ impl Predicate {
         };
         let position = call!(duckdb_v2_expression_column_ref_get_index(children[0]) -> _)?;
         let index = call!(duckdb_v2_table_function_filter_pushdown_get_column_index(info, position) -> _)?;
-        let constants =
-            children[1..].iter().map(|child| text_constant(*child)).collect::<Result<Option<_>>>()?;
+        let constant = |&child| text_of(&create!(duckdb_v2_expression_constant_get_value(child))?);
+        let constants = children[1..].iter().map(constant).collect::<Result<Option<_>>>()?;
         Ok(match (columns.get(index as usize), constants) {
             (Some(column), Some(constants)) => Self::Compare { column: column.name.clone(), test, constants },
             _ => Self::Unknown,
@@ -103,11 +109,12 @@ impl Predicate {
     }
 }
 
-fn text_constant(expression: Expression) -> Result<Option<String>> {
-    let value = own_value(call!(duckdb_v2_expression_constant_get_value(expression) -> _)?);
-    let kind = kind_of(call!(duckdb_v2_value_get_logical_type(value.get()) -> _)?)?;
+fn text_of(value: &Value) -> Result<Option<String>> {
+    let kind = value.kind()?;
     if kind != Kind::DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR || call!(duckdb_v2_value_is_null(value.get()) -> _)? {
         return Ok(None);
     }
-    Ok(Some(copy_text(&call!(duckdb_v2_value_get_varchar(value.get()) -> _)?)))
+    let text = call!(duckdb_v2_value_get_varchar(value.get()) -> _)?;
+    // SAFETY: the value has just lent it.
+    Ok(Some(unsafe { copy_text(&text) }))
 }

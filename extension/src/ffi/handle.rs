@@ -8,14 +8,17 @@ use super::sys;
 
 /// Calls a C function that takes an error slot last, and turns its status into a `Result`.
 ///
-/// `_` stands for an out-parameter, whose value is returned. Callers pass only handles that DuckDB gave
-/// them for the running callback, or that an [`Owned`] keeps alive.
+/// `_` stands for an out-parameter, whose value is returned. Every handle passed is a live one:
+/// a function of this layer that takes a bare handle is `unsafe`, and so is the constructor of each type that
+/// keeps one.
 macro_rules! call {
     ($function:ident($($argument:expr),*)) => {{
         let mut error = std::ptr::null_mut();
         // SAFETY: the handles are live (see above), and `error` is an empty slot.
-        let status = unsafe { $crate::ffi::sys::$function($($argument,)* &mut error) };
-        $crate::ffi::error::check(status, error)
+        unsafe {
+            let status = $crate::ffi::sys::$function($($argument,)* &mut error);
+            $crate::ffi::error::check(status, error)
+        }
     }};
     ($function:ident($($argument:expr),*) -> _) => {{
         let mut out = std::mem::MaybeUninit::zeroed();
@@ -24,46 +27,76 @@ macro_rules! call {
     }};
 }
 
-type Destructor<T> = unsafe extern "C" fn(*mut *mut T) -> sys::DUCKDB_V2_ERROR;
-
-/// A handle that we must destroy.
-pub struct Owned<T> {
-    handle: *mut T,
-    destroy: Destructor<T>,
+/// The same for a function that hands over a new handle, which it returns as an [`Owned`].
+macro_rules! create {
+    ($function:ident($($argument:expr),*)) => {
+        // SAFETY: this macro is for the functions whose caller must destroy the result.
+        call!($function($($argument),*) -> _).map(|handle| unsafe { $crate::ffi::handle::Owned::new(handle) })
+    };
 }
 
-impl<T> Owned<T> {
-    pub fn new(handle: *mut T, destroy: Destructor<T>) -> Self {
-        Self { handle, destroy }
+/// What a kind of handle points to.
+pub trait Resource {
+    const DESTROY: unsafe extern "C" fn(*mut *mut Self) -> sys::DUCKDB_V2_ERROR;
+}
+
+macro_rules! resources {
+    ($($resource:ident: $destroy:ident,)*) => {$(
+        impl Resource for sys::$resource {
+            const DESTROY: unsafe extern "C" fn(*mut *mut Self) -> sys::DUCKDB_V2_ERROR = sys::$destroy;
+        }
+    )*};
+}
+
+resources! {
+    _duckdb_v2_aggregate_function: duckdb_v2_aggregate_function_destroy,
+    _duckdb_v2_custom_option: duckdb_v2_custom_option_destroy,
+    _duckdb_v2_data_chunk: duckdb_v2_data_chunk_destroy,
+    _duckdb_v2_error_info: duckdb_v2_error_info_destroy,
+    _duckdb_v2_file: duckdb_v2_file_destroy,
+    _duckdb_v2_file_open_options: duckdb_v2_file_open_options_destroy,
+    _duckdb_v2_logical_type: duckdb_v2_logical_type_destroy,
+    _duckdb_v2_macro_function: duckdb_v2_macro_function_destroy,
+    _duckdb_v2_scalar_function: duckdb_v2_scalar_function_destroy,
+    _duckdb_v2_table_function: duckdb_v2_table_function_destroy,
+    _duckdb_v2_value: duckdb_v2_value_destroy,
+}
+
+/// A handle that we must destroy.
+pub struct Owned<T: Resource>(*mut T);
+
+impl<T: Resource> Owned<T> {
+    /// # Safety
+    /// `handle` is null, or live and owned by nobody else.
+    pub unsafe fn new(handle: *mut T) -> Self {
+        Self(handle)
     }
 
     pub fn get(&self) -> *mut T {
-        self.handle
+        self.0
     }
 }
 
-impl<T> Drop for Owned<T> {
+impl<T: Resource> Drop for Owned<T> {
     fn drop(&mut self) {
-        // SAFETY: the handle is ours alone, and `destroy` is the destructor of its kind.
-        unsafe { (self.destroy)(&mut self.handle) };
+        // SAFETY: the handle is ours alone.
+        unsafe { T::DESTROY(&mut self.0) };
     }
 }
 
 pub type LogicalType = Owned<sys::_duckdb_v2_logical_type>;
 pub type Value = Owned<sys::_duckdb_v2_value>;
 
-pub fn own_value(handle: sys::duckdb_v2_value_handle) -> Value {
-    Owned::new(handle, sys::duckdb_v2_value_destroy)
+impl LogicalType {
+    pub fn kind(&self) -> Result<sys::DUCKDB_V2_LOGICAL_TYPE_ID> {
+        call!(duckdb_v2_logical_type_get_id(self.get()) -> _)
+    }
 }
 
-pub fn own_type(handle: sys::duckdb_v2_logical_type_handle) -> LogicalType {
-    Owned::new(handle, sys::duckdb_v2_logical_type_destroy)
-}
-
-/// The kind of a type that we own and are done with.
-pub fn kind_of(handle: sys::duckdb_v2_logical_type_handle) -> Result<sys::DUCKDB_V2_LOGICAL_TYPE_ID> {
-    let logical_type = own_type(handle);
-    call!(duckdb_v2_logical_type_get_id(logical_type.get()) -> _)
+impl Value {
+    pub fn kind(&self) -> Result<sys::DUCKDB_V2_LOGICAL_TYPE_ID> {
+        create!(duckdb_v2_value_get_logical_type(self.get()))?.kind()
+    }
 }
 
 /// Borrows text for the length of one call.
@@ -71,12 +104,13 @@ pub fn text(value: &str) -> sys::duckdb_v2_str {
     value.into()
 }
 
-/// Copies text that DuckDB has just lent us.
-pub fn copy_text(lent: &sys::duckdb_v2_str) -> String {
+/// # Safety
+/// DuckDB has just lent the text, and its owner is still alive.
+pub unsafe fn copy_text(lent: &sys::duckdb_v2_str) -> String {
     if lent.len == 0 {
         return String::new();
     }
-    // SAFETY: DuckDB's text is `len` readable bytes.
+    // SAFETY: the caller's promise: the text is `len` readable bytes.
     let bytes = unsafe { std::slice::from_raw_parts(lent.ptr.cast(), lent.len as usize) };
     String::from_utf8_lossy(bytes).into_owned()
 }

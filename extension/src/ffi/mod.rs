@@ -7,7 +7,7 @@
 //! | a `.sql` file | [`Registry::table_macro`], [`Registry::scalar_macro`] |
 //! | a function of Rust values | [`Registry::scalar`] |
 //! | an [`Aggregate`] | [`Registry::aggregate`] |
-//! | a [`TableFunction`] | [`Registry::table`] |
+//! | a [`TableFunction`] | [`Registry::bare_table`], or `Registry::table` of `host/filler.rs` |
 //!
 //! SQL types follow from Rust types (see [`SqlType`] and [`sql_struct!`]). Errors and panics become SQL
 //! errors that start with the function's name.
@@ -23,6 +23,7 @@ mod context;
 mod error;
 mod file_system;
 mod filters;
+mod panic;
 mod registry;
 mod row;
 mod scalar;
@@ -37,6 +38,7 @@ use libduckdb_sys::v2 as sys;
 pub use aggregate::{Aggregate, GroupedRows};
 pub use arguments::Arguments;
 pub use context::Context;
+pub use error::HostError;
 pub use filters::Filters;
 pub use registry::Registry;
 pub use signature::{Literal, Signature};
@@ -69,8 +71,8 @@ pub unsafe fn load(input: &sys::duckdb_v2_extension_input, register: fn(&Registr
     if unsafe { sys::duckdb_rs_extension_api_v2_init(input, "v2.0.0") } != Ok(true) {
         return;
     }
-    error::keep_panics_off_the_terminal();
-    error::guard(input.err, "harvest", || {
-        register(&Registry::new(input.extension, Context::new(input.context)))
-    });
+    panic::install_hook();
+    // SAFETY: the caller's promise.
+    let (slot, context) = unsafe { (error::ErrorSlot::new(input.err), Context::new(input.context)) };
+    slot.guard("harvest", || register(&Registry { extension: input.extension, context }));
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result};
 
 use super::context::Context;
-use super::handle::{Owned, text};
+use super::handle::text;
 use super::signature::{Literal, Signature};
 use super::sys::{self, DUCKDB_V2_MACRO_FUNCTION_TYPE as MacroType};
 
@@ -14,32 +14,40 @@ pub struct Registry {
 }
 
 impl Registry {
-    pub(super) fn new(extension: sys::duckdb_v2_extension_handle, context: Context) -> Self {
-        Self { extension, context }
-    }
-
     /// `body` is one query.
     pub fn table_macro(&self, signature: &Signature, body: &str) -> Result<()> {
-        self.add_macro(signature, MacroType::DUCKDB_V2_MACRO_FUNCTION_TYPE_TABLE, body)
+        self.add_macro(signature, MacroType::DUCKDB_V2_MACRO_FUNCTION_TYPE_TABLE, None, body)
             .with_context(|| signature.name.clone())
     }
 
     /// `body` is one expression.
     pub fn scalar_macro(&self, signature: &Signature, body: &str) -> Result<()> {
-        self.add_macro(signature, MacroType::DUCKDB_V2_MACRO_FUNCTION_TYPE_SCALAR, body)
+        self.add_macro(signature, MacroType::DUCKDB_V2_MACRO_FUNCTION_TYPE_SCALAR, None, body)
             .with_context(|| signature.name.clone())
     }
 
-    fn add_macro(&self, signature: &Signature, kind: MacroType, body: &str) -> Result<()> {
+    /// The same with a type for each parameter. DuckDB binds every argument to check it, used or not.
+    pub fn typed_scalar_macro(&self, signature: &Signature, types: &[String], body: &str) -> Result<()> {
+        self.add_macro(signature, MacroType::DUCKDB_V2_MACRO_FUNCTION_TYPE_SCALAR, Some(types), body)
+            .with_context(|| signature.name.clone())
+    }
+
+    fn add_macro(
+        &self,
+        signature: &Signature,
+        kind: MacroType,
+        types: Option<&[String]>,
+        body: &str,
+    ) -> Result<()> {
         let factory = self.context.factory()?;
-        let owned = call!(duckdb_v2_macro_function_create(factory, kind) -> _)?;
-        let owned = Owned::new(owned, sys::duckdb_v2_macro_function_destroy);
+        let owned = create!(duckdb_v2_macro_function_create(factory, kind))?;
         let function = owned.get();
         call!(duckdb_v2_macro_function_set_name(function, &text(&signature.name)))?;
         call!(duckdb_v2_macro_function_set_body(function, &text(body)))?;
         let parameters = call!(duckdb_v2_macro_function_get_signature(function) -> _)?;
         let docs = call!(duckdb_v2_macro_function_get_docs(function) -> _)?;
-        signature.declare(&self.context, parameters, docs, None)?;
+        // SAFETY: both handles belong to `owned`.
+        unsafe { signature.declare(&self.context, parameters, docs, types) }?;
         call!(duckdb_v2_extension_register_macro_function(self.extension, function))
     }
 
@@ -47,8 +55,7 @@ impl Registry {
     pub fn setting(&self, name: &str, default: &'static str, description: &str) -> Result<()> {
         let (factory, varchar) = (self.context.factory()?, self.context.logical_type("VARCHAR")?);
         let default = Literal::Text(default).value(&self.context)?;
-        let owned = call!(duckdb_v2_custom_option_create(factory) -> _)?;
-        let owned = Owned::new(owned, sys::duckdb_v2_custom_option_destroy);
+        let owned = create!(duckdb_v2_custom_option_create(factory))?;
         let option = owned.get();
         call!(duckdb_v2_custom_option_set_name(option, &text(name)))?;
         call!(duckdb_v2_custom_option_set_type(option, varchar.get()))?;

@@ -1,10 +1,10 @@
-//! Scalar functions: one Rust call a row.
+//! Scalar functions: one Rust call per row.
 
 use anyhow::Result;
 
 use super::context::Context;
-use super::error::guard;
-use super::handle::{Owned, from_opaque, into_opaque, text};
+use super::error::{ErrorSlot, RawSlot};
+use super::handle::{from_opaque, into_opaque, text};
 use super::registry::Registry;
 use super::row::Row;
 use super::signature::Signature;
@@ -27,13 +27,13 @@ impl Registry {
         body: fn(&Context, A) -> Result<R>,
     ) -> Result<()> {
         let (factory, result) = (self.context.factory()?, self.context.logical_type(&R::sql_type())?);
-        let owned = call!(duckdb_v2_scalar_function_create(factory) -> _)?;
-        let owned = Owned::new(owned, sys::duckdb_v2_scalar_function_destroy);
+        let owned = create!(duckdb_v2_scalar_function_create(factory))?;
         let function = owned.get();
         call!(duckdb_v2_scalar_function_set_name(function, &text(&signature.name)))?;
         let parameters = call!(duckdb_v2_scalar_function_get_signature(function) -> _)?;
         let docs = call!(duckdb_v2_scalar_function_get_docs(function) -> _)?;
-        signature.declare(&self.context, parameters, docs, Some(&A::sql_types()))?;
+        // SAFETY: both handles belong to `owned`.
+        unsafe { signature.declare(&self.context, parameters, docs, Some(&A::sql_types())) }?;
         call!(duckdb_v2_function_signature_set_return_type(parameters, result.get()))?;
         call!(duckdb_v2_scalar_function_set_property(
             function,
@@ -50,23 +50,26 @@ impl Registry {
 unsafe extern "C" fn execute<A: Row, R: ToSql>(
     info: sys::duckdb_v2_scalar_function_exec_info_handle,
     context: sys::duckdb_v2_context_handle,
-    slot: *mut sys::duckdb_v2_error_info_handle,
+    slot: RawSlot,
 ) {
-    guard(slot, "", || {
+    // SAFETY: both are this callback's own.
+    let (slot, context) = unsafe { (ErrorSlot::new(slot), Context::new(context)) };
+    slot.guard("", || {
         let scalar = call!(duckdb_v2_scalar_function_exec_get_user_data(info) -> _)?;
         // SAFETY: `Registry::scalar` stored it, for as long as the function exists.
         let scalar = unsafe { from_opaque::<Scalar<A, R>>(scalar) };
-        guard(slot, scalar.label, || {
+        slot.guard(scalar.label, || {
             let rows = call!(duckdb_v2_scalar_function_exec_get_row_count(info) -> _)? as usize;
             let argument = |index| call!(duckdb_v2_scalar_function_exec_get_arg(info, index) -> _);
-            let columns = Input::of_arguments(A::COUNT, rows, argument)?;
-            let context = Context::new(context);
+            let result = call!(duckdb_v2_scalar_function_exec_get_result(info) -> _)?;
+            // SAFETY: the vectors are this callback's, and each argument has `rows` values.
+            let (columns, output) =
+                unsafe { (Input::of_arguments(A::COUNT, rows, argument)?, Output::new(result, 0, rows)?) };
             let results = (0..rows)
                 .map(|row| {
                     A::read(&columns, row)?.map(|arguments| (scalar.body)(&context, arguments)).transpose()
                 })
                 .collect::<Result<Vec<_>>>()?;
-            let output = Output::new(call!(duckdb_v2_scalar_function_exec_get_result(info) -> _)?, 0, rows)?;
             R::write(&results.iter().map(Option::as_ref).collect::<Vec<_>>(), &output)
         });
         Ok(())

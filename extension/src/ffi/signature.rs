@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::context::Context;
-use super::handle::{Value, own_value, text};
+use super::handle::{Value, text};
 use super::sys::{self, DUCKDB_V2_FUNCTION_PARAMETER_KIND as Passing, DUCKDB_V2_LOGICAL_TYPE_ID as Kind};
 
 const INTERNAL_PREFIX: &str = "_harvest_";
@@ -12,6 +12,8 @@ const INTERNAL_PREFIX: &str = "_harvest_";
 #[derive(Clone, Copy)]
 pub enum Literal {
     Null,
+    /// NULL, for a parameter that takes a date or a time. Read it with [`Arguments::time`](super::Arguments::time).
+    NoTime,
     Boolean(bool),
     Integer(i32),
     Double(f64),
@@ -25,32 +27,31 @@ pub enum Literal {
 impl Literal {
     pub(super) fn value(self, context: &Context) -> Result<Value> {
         let (factory, integer) = (context.factory()?, context.logical_type("INTEGER")?);
-        let handle = match self {
-            Self::Null => {
+        match self {
+            Self::Null | Self::NoTime => {
                 // The API has no untyped NULL. Text casts to everything.
                 let varchar = context.logical_type("VARCHAR")?;
-                call!(duckdb_v2_value_create_null(factory, varchar.get()) -> _)
+                create!(duckdb_v2_value_create_null(factory, varchar.get()))
             }
-            Self::Boolean(value) => call!(duckdb_v2_value_create_bool(factory, value) -> _),
-            Self::Integer(value) => call!(duckdb_v2_value_create_int(factory, value) -> _),
-            Self::Double(value) => call!(duckdb_v2_value_create_double(factory, value) -> _),
-            Self::Text(value) => call!(duckdb_v2_value_create_varchar(factory, &text(value)) -> _),
+            Self::Boolean(value) => create!(duckdb_v2_value_create_bool(factory, value)),
+            Self::Integer(value) => create!(duckdb_v2_value_create_int(factory, value)),
+            Self::Double(value) => create!(duckdb_v2_value_create_double(factory, value)),
+            Self::Text(value) => create!(duckdb_v2_value_create_varchar(factory, &text(value))),
             Self::Seconds(seconds) => {
                 let interval = sys::duckdb_v2_interval_t { months: 0, days: 0, micros: seconds * 1_000_000 };
-                call!(duckdb_v2_value_create_interval(factory, &interval) -> _)
+                create!(duckdb_v2_value_create_interval(factory, &interval))
             }
             Self::EmptyList => {
-                call!(duckdb_v2_value_create_list(factory, integer.get(), std::ptr::null(), 0) -> _)
+                create!(duckdb_v2_value_create_list(factory, integer.get(), std::ptr::null(), 0))
             }
-        };
-        handle.map(own_value)
+        }
     }
 }
 
 #[derive(Clone)]
 pub struct Signature {
-    pub(super) name: String,
-    pub(super) parameters: Vec<(&'static str, Option<Literal>)>,
+    pub name: String,
+    pub parameters: Vec<(&'static str, Option<Literal>)>,
     /// What its errors start with.
     pub(super) label: &'static str,
     documentation: Option<(&'static str, &'static str)>,
@@ -79,13 +80,16 @@ impl Signature {
     }
 
     /// The internal twin that a wrapping macro calls.
-    pub(super) fn behind_macro(&self) -> Self {
+    pub fn behind_macro(&self) -> Self {
         let stem = self.name.trim_start_matches('_').trim_start_matches("harvest_");
         Self { name: format!("{INTERNAL_PREFIX}{stem}_scan"), documentation: None, ..self.clone() }
     }
 
     /// Without `types` every parameter takes anything, since DuckDB would refuse `1e4` for a `BIGINT`.
-    pub(super) fn declare(
+    ///
+    /// # Safety
+    /// `signature` and `docs` are live.
+    pub(super) unsafe fn declare(
         &self,
         context: &Context,
         signature: sys::duckdb_v2_function_signature_handle,

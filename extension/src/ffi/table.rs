@@ -85,6 +85,15 @@ pub struct Chunk {
 }
 
 impl Chunk {
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// Starts again from the first column.
+    pub fn clear(&mut self) {
+        (self.columns, self.rows) = (0, 0);
+    }
+
     /// Writes the next column.
     pub fn column<T: ToSql>(&mut self, values: impl IntoIterator<Item = T>) -> Result<&mut Self> {
         let values: Vec<T> = values.into_iter().collect();
@@ -116,6 +125,7 @@ impl Chunk {
         ensure!(rows <= CHUNK_ROWS && (self.columns == 0 || rows == self.rows), "a chunk has a wrong length");
         let vector = call!(duckdb_v2_data_chunk_get_vector(self.handle, self.columns as u64) -> _)?;
         (self.columns, self.rows) = (self.columns + 1, rows);
-        Output::new(vector, 0, rows)
+        // SAFETY: the chunk is that of the running callback.
+        unsafe { Output::new(vector, 0, rows) }
     }
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use super::handle::{kind_of, own_value};
 use super::sys::{self, DUCKDB_V2_LOGICAL_TYPE_ID as Kind, DUCKDB_V2_VECTOR_TYPE as Layout};
 
 const INLINE_BYTES: usize = sys::DUCKDB_V2_BYTES_INLINE_LENGTH as usize;
@@ -39,12 +38,13 @@ stored! {
     sys::duckdb_v2_bytes: DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR | DUCKDB_V2_LOGICAL_TYPE_ID_BLOB;
 }
 
-fn kind(vector: sys::duckdb_v2_vector_handle) -> Result<Kind> {
-    kind_of(call!(duckdb_v2_vector_get_logical_type(vector) -> _)?)
-}
-
-fn size(vector: sys::duckdb_v2_vector_handle) -> Result<usize> {
-    Ok(call!(duckdb_v2_vector_get_size(vector) -> _)? as usize)
+/// The kind and the length of a vector.
+///
+/// # Safety
+/// `vector` is live.
+unsafe fn describe(vector: sys::duckdb_v2_vector_handle) -> Result<(Kind, usize)> {
+    let kind = create!(duckdb_v2_vector_get_logical_type(vector))?.kind()?;
+    Ok((kind, call!(duckdb_v2_vector_get_size(vector) -> _)? as usize))
 }
 
 /// A column to read.
@@ -57,8 +57,11 @@ pub struct Input {
 }
 
 impl Input {
-    pub(super) fn new(vector: sys::duckdb_v2_vector_handle, rows: usize) -> Result<Self> {
-        let kind = kind(vector)?;
+    /// # Safety
+    /// `vector` has `rows` rows, and outlives the result.
+    pub(super) unsafe fn new(vector: sys::duckdb_v2_vector_handle, rows: usize) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let (kind, _) = unsafe { describe(vector) }?;
         let child_count = call!(duckdb_v2_vector_get_child_count(vector) -> _)?;
         let layout = call!(duckdb_v2_vector_get_vector_type(vector) -> _)?;
         // A struct's fields are read by row, so they must lie as its rows do.
@@ -69,19 +72,23 @@ impl Input {
         }
         let children = (0..child_count).map(|index| {
             let child = call!(duckdb_v2_vector_get_child(vector, index) -> _)?;
-            Self::new(child, if kind == Kind::DUCKDB_V2_LOGICAL_TYPE_ID_LIST { size(child)? } else { rows })
+            // SAFETY: a child lives as long as its parent. A struct's fields have its rows.
+            unsafe { Self::new(child, if has_fields { rows } else { describe(child)?.1 }) }
         });
         let children = children.collect::<Result<_>>()?;
         let is_constant = layout == Layout::DUCKDB_V2_VECTOR_TYPE_CONSTANT;
         Ok(Self { kind, view: call!(duckdb_v2_vector_get_view(vector) -> _)?, rows, is_constant, children })
     }
 
-    pub(super) fn of_arguments(
+    /// # Safety
+    /// As for [`new`](Self::new), for each vector that `argument` gives.
+    pub(super) unsafe fn of_arguments(
         count: usize,
         rows: usize,
         argument: impl Fn(u64) -> Result<sys::duckdb_v2_vector_handle>,
     ) -> Result<Vec<Self>> {
-        (0..count as u64).map(|index| Self::new(argument(index)?, rows)).collect()
+        // SAFETY: the caller's promise.
+        (0..count as u64).map(|index| unsafe { Self::new(argument(index)?, rows) }).collect()
     }
 
     /// Where a row is stored, unless it is NULL.
@@ -192,14 +199,23 @@ pub struct Output {
 
 impl Output {
     /// Grows the vector to hold the range.
-    pub(super) fn new(vector: sys::duckdb_v2_vector_handle, start: usize, rows: usize) -> Result<Self> {
-        if size(vector)? < start + rows {
+    ///
+    /// # Safety
+    /// `vector` outlives the result.
+    pub(super) unsafe fn new(
+        vector: sys::duckdb_v2_vector_handle,
+        start: usize,
+        rows: usize,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let (kind, size) = unsafe { describe(vector) }?;
+        if size < start + rows {
             call!(duckdb_v2_vector_set_size(vector, (start + rows) as u64))?;
         }
-        Ok(Self { vector, kind: kind(vector)?, start, rows })
+        Ok(Self { vector, kind, start, rows })
     }
 
-    /// Writes one value a row.
+    /// Writes one value per row.
     pub(super) fn fill<T: Stored>(&self, values: impl Iterator<Item = Option<T>>) -> Result<()> {
         ensure!(T::KINDS.contains(&self.kind), "a column was written with another type than it declares");
         let data = call!(duckdb_v2_vector_get_data_mutable(self.vector) -> _)?.cast::<T>();
@@ -215,7 +231,8 @@ impl Output {
 
     pub(super) fn fill_bytes<'a>(&self, values: impl Iterator<Item = Option<&'a [u8]>>) -> Result<()> {
         let arena = call!(duckdb_v2_vector_get_arena(self.vector) -> _)?;
-        let stored = values.map(|bytes| bytes.map(|bytes| store(arena, bytes)).transpose());
+        // SAFETY: the arena lives as long as the vector.
+        let stored = values.map(|bytes| bytes.map(|bytes| unsafe { store(arena, bytes) }).transpose());
         self.fill(stored.collect::<Result<Vec<_>>>()?.into_iter())
     }
 
@@ -228,24 +245,31 @@ impl Output {
     }
 
     pub(super) fn repeat_first_row(self) -> Result<()> {
-        let value = own_value(call!(duckdb_v2_vector_get_value(self.vector, self.start as u64) -> _)?);
+        let value = create!(duckdb_v2_vector_get_value(self.vector, self.start as u64))?;
         call!(duckdb_v2_vector_make_constant(self.vector, value.get(), self.rows as u64))
     }
 
     /// The same rows of a struct's field.
     pub fn field(&self, index: usize) -> Result<Output> {
-        Self::new(call!(duckdb_v2_vector_get_child(self.vector, index as u64) -> _)?, self.start, self.rows)
+        let child = call!(duckdb_v2_vector_get_child(self.vector, index as u64) -> _)?;
+        // SAFETY: a child lives as long as its parent.
+        unsafe { Self::new(child, self.start, self.rows) }
     }
 
     /// Makes room for `count` more elements of a list, and says where they start.
     pub(super) fn append_elements(&self, count: usize) -> Result<(Output, usize)> {
         let child = call!(duckdb_v2_vector_get_child(self.vector, 0) -> _)?;
-        let start = size(child)?;
-        Ok((Self::new(child, start, count)?, start))
+        // SAFETY: a child lives as long as its parent.
+        unsafe {
+            let (_, start) = describe(child)?;
+            Ok((Self::new(child, start, count)?, start))
+        }
     }
 }
 
-fn store(arena: sys::duckdb_v2_arena_handle, bytes: &[u8]) -> Result<sys::duckdb_v2_bytes> {
+/// # Safety
+/// `arena` is live.
+unsafe fn store(arena: sys::duckdb_v2_arena_handle, bytes: &[u8]) -> Result<sys::duckdb_v2_bytes> {
     ensure!(bytes.len() <= u32::MAX as usize, "a value of {} bytes is past DuckDB's limit", bytes.len());
     let heap = match bytes.len() > INLINE_BYTES {
         true => Some(call!(duckdb_v2_arena_allocate(arena, bytes.len() as u64) -> _)?),

@@ -1,7 +1,11 @@
-//! Internal pieces that several macros share.
+//! What the functions need from DuckDB beyond its C API, and all that leans on its planner.
+//!
+//! `docs/planner.md` says what each trick is for, and `test/host/` fails if DuckDB changes it.
 
 pub mod blobs;
 mod columns;
+mod filler;
+mod interrupt;
 pub mod memory;
 pub mod options;
 pub mod settings;
@@ -18,8 +22,5 @@ pub fn register(registry: &Registry) -> Result<()> {
     columns::register(registry)?;
     ticks::register(registry)?;
     let utc_micros = Signature::internal("_harvest_utc_micros", "").required(&["moment"]);
-    registry.scalar_macro(&utc_micros, include_str!("utc_micros.sql"))?;
-    // Lets a test show that a panic ends as a SQL error and the connection lives on.
-    let panic = Signature::internal("_harvest_panic", "_harvest_panic").required(&["message"]);
-    registry.scalar(&panic, |_, (message,): (String,)| -> Result<bool> { panic!("{message}") })
+    registry.scalar_macro(&utc_micros, include_str!("utc_micros.sql"))
 }
