@@ -1,6 +1,6 @@
-//! Timestamp units, UTC days and month labels.
+//! Timestamp units, UTC days, periods and month labels.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use chrono::{Datelike, Months, NaiveDate};
 use parquet::basic::{self, ConvertedType, LogicalType, Type};
@@ -73,6 +73,57 @@ impl TimeUnit {
     /// The last tick of a timestamp's hour. Saturates.
     pub fn end_of_hour(self, ticks: i64) -> i64 {
         (self.hour(ticks) + 1).saturating_mul(self.ticks_per_hour()) - 1
+    }
+}
+
+/// A half-open range of UTC microseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Period {
+    pub start: Option<i64>,
+    pub stop: Option<i64>,
+}
+
+impl Period {
+    pub fn is_bounded(self) -> bool {
+        self != Self::default()
+    }
+
+    pub fn contains(self, time: i64) -> bool {
+        self.meets(time, time)
+    }
+
+    /// Whether any time from `first` to `last`, both included, is inside.
+    pub fn meets(self, first: i64, last: i64) -> bool {
+        self.start.is_none_or(|start| last >= start) && self.stop.is_none_or(|stop| first < stop)
+    }
+
+    /// Whether a whole UTC day is inside.
+    pub fn covers_day(self, day: i32) -> bool {
+        let first = i64::from(day).saturating_mul(MICROS_PER_DAY);
+        self.contains(first) && self.contains(first.saturating_add(MICROS_PER_DAY - 1))
+    }
+
+    /// Whether the month is touched. A label that is no date may be.
+    pub fn meets_month(self, label: &str) -> bool {
+        month_days(label).is_none_or(|days| self.meets_days(days))
+    }
+
+    /// The same with a day on each side, since an archive that is filed by local time keeps some hours of
+    /// each month under its neighbour.
+    pub fn is_near_month(self, label: &str) -> bool {
+        month_days(label).is_none_or(|days| self.meets_days(days.start - 1..days.end + 1))
+    }
+
+    fn meets_days(self, days: Range<i32>) -> bool {
+        self.meets(i64::from(days.start) * MICROS_PER_DAY, i64::from(days.end) * MICROS_PER_DAY - 1)
+    }
+
+    /// The timestamps in `unit` that are inside.
+    pub fn ticks(self, unit: TimeUnit) -> RangeInclusive<i64> {
+        let round_up = |micros: i64| -(-i128::from(micros) * 1000).div_euclid(unit.nanos().into());
+        let fit = |ticks: i128| ticks.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        let first = self.start.map_or(i64::MIN, |start| fit(round_up(start)));
+        first..=self.stop.map_or(i64::MAX, |stop| fit(round_up(stop) - 1))
     }
 }
 

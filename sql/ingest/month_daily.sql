@@ -2,9 +2,9 @@
 -- shares with a neighbour is whole in both, since each month is stored on its own.
 CREATE OR REPLACE TEMP TABLE month_daily AS
 SELECT node, socket, core, day, n, complete
-FROM _harvest_month_presence(
+FROM harvest_presence(
     $data, sockets := $sockets, cores := $cores, unobserved := $unobserved,
-    on_incomplete := $on_incomplete, node_type := $node_type
+    on_incomplete := $on_incomplete, node_type := $node_type, shared_days := 'both'
 )
 WHERE year_month = $admitted
 ORDER BY node, socket, core, day;

@@ -39,13 +39,25 @@ impl MonthCopy {
 /// The folders, and the tars named `YY-MM.tar`, of months that `wanted` rejects are not opened.
 /// A path that leads to no month at all, wanted or not, is an error.
 pub fn list(storage: &dyn Storage, paths: &[String], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Month>> {
+    list_metrics(storage, paths, wanted, &|_| true)
+}
+
+/// The same, but it may leave out the metrics that `wanted_metric` rejects, where that saves requests.
+pub fn list_metrics(
+    storage: &dyn Storage,
+    paths: &[String],
+    wanted: &dyn Fn(&str) -> bool,
+    wanted_metric: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Month>> {
     if paths.is_empty() {
         return Err(ArchiveError::Argument { name: "path", requirement: "must not be an empty list".into() });
     }
-    let mut lister = Lister { storage, wanted, found: false, copies: BTreeMap::new() };
+    let mut lister = Lister { storage, wanted, wanted_metric, found: false, copies: BTreeMap::new() };
     for path in paths {
         lister.found = false;
-        if !path.is_empty() {
+        if partition::is_url(path) {
+            lister.visit_url(path)?;
+        } else if !path.is_empty() {
             lister.visit(path)?;
         }
         if !lister.found {
@@ -65,14 +77,15 @@ pub fn list(storage: &dyn Storage, paths: &[String], wanted: &dyn Fn(&str) -> bo
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Container {
+pub(super) enum Container {
     Folder,
     Tar,
 }
 
-struct Lister<'a> {
-    storage: &'a dyn Storage,
+pub(super) struct Lister<'a> {
+    pub storage: &'a dyn Storage,
     wanted: &'a dyn Fn(&str) -> bool,
+    pub wanted_metric: &'a dyn Fn(&str) -> bool,
     /// Whether the path at hand has led to a month.
     found: bool,
     copies: BTreeMap<(String, Container, String), MonthCopy>,
@@ -142,7 +155,7 @@ impl Lister<'_> {
         Ok(())
     }
 
-    fn visit_file(&mut self, path: &str) -> Result<()> {
+    pub fn visit_file(&mut self, path: &str) -> Result<()> {
         if partition::tar_stem(path).is_none() {
             self.add_loose_file(path);
         } else if !partition::is_hidden(partition::name(path)) {
@@ -161,7 +174,7 @@ impl Lister<'_> {
     }
 
     /// A tar that was neither `asked_for` by name nor named after a month may be anything at all.
-    fn visit_tar(&mut self, path: &str, asked_for: bool) -> Result<()> {
+    pub fn visit_tar(&mut self, path: &str, asked_for: bool) -> Result<()> {
         let named = partition::tar_month(path);
         if named.is_some_and(|label| self.copy(label, Container::Tar, path).is_none()) {
             return Ok(());
@@ -203,14 +216,14 @@ impl Lister<'_> {
     }
 
     /// The copy of a month in a folder or tar, unless the month is not wanted.
-    fn copy(&mut self, label: &str, container: Container, path: &str) -> Option<&mut MonthCopy> {
+    pub fn copy(&mut self, label: &str, container: Container, path: &str) -> Option<&mut MonthCopy> {
         self.found = true;
         let new = || MonthCopy { path: path.into(), problem: None, files: Vec::new() };
         (self.wanted)(label)
             .then(|| self.copies.entry((label.into(), container, path.into())).or_insert_with(new))
     }
 
-    fn glob(&self, pattern: &str) -> Result<Vec<String>> {
+    pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
         self.storage
             .glob(pattern)
             .map_err(|error| ArchiveError::Path { path: pattern.into(), problem: error.into() })

@@ -9,10 +9,14 @@ pub mod limits;
 mod listing;
 mod nodes;
 mod partition;
+mod patterns;
+mod remote;
 pub mod tar;
 
 pub use error::{ArchiveError, Fault, FaultKind, Problem, Refusal, Result};
 pub use file::{FileEntry, Slice};
 pub use in_memory::InMemory;
-pub use listing::{Month, MonthCopy, list};
+pub use listing::{Month, MonthCopy, list, list_metrics};
 pub use nodes::{Node, NodeType, Nodes};
+pub use partition::is_url;
+pub use patterns::Patterns;

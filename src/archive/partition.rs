@@ -10,12 +10,22 @@ const TAR_SUFFIXES: [&str; 11] = [
     ".zip",
 ];
 
+/// Whether the path is on a server, where each listing and each read is a request.
+pub fn is_url(path: &str) -> bool {
+    path.split_once("://").is_some_and(|(scheme, _)| scheme != "file" && !scheme.contains(SEPARATORS))
+}
+
+/// A URL without its query, such as `?download=1`. Any other path is left as it is.
+pub fn without_query(path: &str) -> &str {
+    path.split_once('?').filter(|_| is_url(path)).map_or(path, |(address, _)| address)
+}
+
 pub fn trim(path: &str) -> &str {
     path.trim_end_matches(SEPARATORS)
 }
 
 pub fn name(path: &str) -> &str {
-    trim(path).rsplit(SEPARATORS).next().unwrap_or(path)
+    trim(without_query(path)).rsplit(SEPARATORS).next().unwrap_or(path)
 }
 
 /// Hadoop's convention, which also covers checksums, AppleDouble files and unfinished writes.

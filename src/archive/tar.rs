@@ -10,6 +10,7 @@ use super::{Problem, limits};
 use crate::storage::ReadAt;
 
 const BLOCK: u64 = 512;
+const LONGEST_READ: u64 = 16 * BLOCK;
 
 /// Where a member's bytes lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,8 +45,8 @@ pub fn index(file: &dyn ReadAt) -> Index {
 }
 
 fn walk(file: &dyn ReadAt, members: &mut BTreeMap<String, Extent>) -> Result<(), Problem> {
-    let cursor =
-        Cursor { file, position: Cell::new(0), header_bytes: Cell::new(0), stop: RefCell::new(None) };
+    let (position, header_bytes, file_end, usual_header_bytes, fetched, stop) = Default::default();
+    let cursor = Cursor { file, position, header_bytes, file_end, usual_header_bytes, fetched, stop };
     let explain = |_: io::Error| {
         let at = cursor.position.get();
         cursor
@@ -71,6 +72,7 @@ fn walk(file: &dyn ReadAt, members: &mut BTreeMap<String, Extent>) -> Result<(),
             EntryType::Symlink | EntryType::GNUSparse => Extent::Elsewhere,
             _ => continue,
         };
+        cursor.pass_file(offset, size);
         members.insert(member_name(&entry.path_bytes()), extent);
         if extent == Extent::Cut {
             return Err(cut_short(file));
@@ -108,11 +110,27 @@ struct Cursor<'a> {
     position: Cell<u64>,
     /// Bytes read since the last member.
     header_bytes: Cell<u64>,
+    /// Where the last file ends, with its padding.
+    file_end: Cell<Option<u64>>,
+    /// The fewest bytes seen between two files. Reading that many at once makes one request of a file's own
+    /// header, its folder's and their pax records, and fetches no data.
+    usual_header_bytes: Cell<Option<u64>>,
+    /// The offset and the bytes of the last read.
+    fetched: RefCell<(u64, Vec<u8>)>,
     /// Why a read failed, which the library does not pass on intact.
     stop: RefCell<Option<Problem>>,
 }
 
 impl Cursor<'_> {
+    fn pass_file(&self, offset: u64, size: u64) {
+        let end = offset.saturating_add(size).div_ceil(BLOCK).saturating_mul(BLOCK);
+        if let Some(between) =
+            self.file_end.replace(Some(end)).map(|last_end| offset.saturating_sub(last_end))
+        {
+            self.usual_header_bytes.update(|usual| Some(usual.map_or(between, |usual| usual.min(between))));
+        }
+    }
+
     fn read_block(&self, buffer: &mut [u8]) -> Result<usize, Problem> {
         let length = self.file.size().saturating_sub(self.position.get()).min(BLOCK).min(buffer.len() as u64);
         if length == 0 && !buffer.is_empty() {
@@ -121,7 +139,21 @@ impl Cursor<'_> {
         }
         self.header_bytes.update(|bytes| bytes + length);
         limits::check("bytes of headers for one member", self.header_bytes.get(), limits::TAR_HEADER_BYTES)?;
-        self.file.read_at(self.position.get(), &mut buffer[..length as usize])?;
+        let (position, (start, bytes)) = (self.position.get(), &mut *self.fetched.borrow_mut());
+        if position < *start || position + length > *start + bytes.len() as u64 {
+            let usual_end = self
+                .file_end
+                .get()
+                .zip(self.usual_header_bytes.get())
+                .map(|(end, usual)| end.saturating_add(usual));
+            let ahead = usual_end.unwrap_or(0).saturating_sub(position);
+            (*start, *bytes) = (
+                position,
+                vec![0; ahead.clamp(BLOCK, LONGEST_READ).min(self.file.size() - position) as usize],
+            );
+            self.file.read_at(position, bytes)?;
+        }
+        bytes.read_at(position - *start, &mut buffer[..length as usize])?;
         self.position.update(|position| position + length);
         Ok(length as usize)
     }

@@ -25,6 +25,8 @@ impl Extent {
         let bounds = file.row_groups[*index]
             .bounds
             .filter(|&(first, last)| file.check_times(*index, first, last).is_ok());
+        let bounds =
+            bounds.map(|(first, last)| (first.max(*file.period.start()), last.min(*file.period.end())));
         let spans = bounds.map(|(first, last)| vec![(first * file.unit.nanos(), last * file.unit.nanos())]);
         Self { sensor, group, spans }
     }

@@ -3,9 +3,26 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Kind, RawFile, Selection};
-use crate::archive::{ArchiveError, FileEntry, Month, Result};
+use super::{Kind, MetricFile};
+use crate::archive::{self, ArchiveError, FileEntry, Month, Patterns, Result};
 use crate::storage::Storage;
+
+/// Which months, plugins and metrics of an archive a call asks for.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub paths: Vec<String>,
+    pub metrics: Patterns,
+    pub plugins: Patterns,
+    pub months: Patterns,
+}
+
+impl Selection {
+    /// Lists those of its months that are also `wanted`.
+    pub fn list(&self, storage: &dyn Storage, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Month>> {
+        let month = |label: &str| self.months.matches(label) && wanted(label);
+        archive::list_metrics(storage, &self.paths, &month, &|metric| self.metrics.matches(metric))
+    }
+}
 
 /// One metric of one plugin in one month.
 #[derive(Debug)]
@@ -15,7 +32,7 @@ pub struct Metric {
     /// The folder or tar of the copy that is read.
     pub path: String,
     /// That copy's files, or why no copy can be read.
-    pub files: Result<Vec<Arc<RawFile>>>,
+    pub files: Result<Vec<Arc<MetricFile>>>,
     /// The Parquet files and tars that hold any copy.
     pub sources: Vec<String>,
     /// Changes with the size or footer of any file of any copy, but not with its path.
@@ -32,7 +49,7 @@ pub fn metrics(storage: &dyn Storage, month: &Month, selection: &Selection) -> V
         for entries in copy.metrics().filter(|entries| selects(selection, &entries[0])) {
             let FileEntry { plugin, metric: name, .. } = &entries[0];
             let files: Result<Vec<_>> =
-                entries.iter().map(|entry| RawFile::read(storage, entry).map(Arc::new)).collect();
+                entries.iter().map(|entry| MetricFile::read(storage, entry).map(Arc::new)).collect();
             let earlier = found.remove(&(plugin.as_str(), name.as_str()));
             let mut checksum =
                 crc32fast::Hasher::new_with_initial(earlier.as_ref().map_or(0, |metric| metric.fingerprint));

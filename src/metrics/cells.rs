@@ -11,7 +11,7 @@ use crate::archive::{Problem, Slice};
 use crate::calendar::TimeUnit;
 use crate::parquet::Chunk;
 use crate::parquet::Run;
-use crate::scan::rows::column::{Column, unknown_code};
+use crate::scan::rows::column::{Column, take_text, unknown_code};
 use crate::scan::rows::library::{Cells, unexpected_type};
 use crate::scan::rows::numbers::{self, Numbers};
 
@@ -70,9 +70,10 @@ impl ChunkReader {
         let (dictionary, count) = coded.dictionary;
         while self.entries.len() < count {
             let at = self.entries.last().map_or(0, |entry| entry.end);
-            let (length, rest) = dictionary[at..].split_first_chunk().ok_or_else(unknown_code)?;
-            let text = rest.get(..u32::from_le_bytes(*length) as usize).ok_or_else(unknown_code)?;
-            self.entries.push(at + length.len()..at + length.len() + text.len());
+            let mut rest = &dictionary[at..];
+            let text = take_text(&mut rest).ok_or_else(unknown_code)?;
+            let end = dictionary.len() - rest.len();
+            self.entries.push(end - text.len()..end);
         }
         coded.codes.read_runs(coded.bytes, rows as u32, &mut self.runs)?;
         if self.runs.iter().any(|run| run.id as usize >= count) {

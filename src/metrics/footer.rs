@@ -8,13 +8,12 @@ use parquet::schema::types::ColumnDescPtr;
 use super::{JOB_END, Kind, NODE, TIMESTAMP, VALUE};
 use crate::archive::{FileEntry, NodeType, Problem, Result};
 use crate::calendar::TimeUnit;
-use crate::parquet::Chunk;
-use crate::parquet::ParquetFile;
+use crate::parquet::{Chunk, ParquetFile, time_bounds};
 use crate::storage::{ReadAt, Storage};
 
 /// A data file of any plugin. It holds nothing open.
 #[derive(Debug)]
-pub struct RawFile {
+pub struct MetricFile {
     pub entry: FileEntry,
     pub(super) size: u64,
     pub(super) columns: Vec<StoredColumn>,
@@ -44,7 +43,7 @@ pub(super) struct Group {
     pub chunks: Vec<Chunk>,
 }
 
-impl RawFile {
+impl MetricFile {
     pub(super) fn read(storage: &dyn Storage, entry: &FileEntry) -> Result<Self> {
         Self::describe(entry, &ParquetFile::open(entry, storage)?).map_err(|problem| entry.error(problem))
     }
@@ -66,32 +65,24 @@ impl RawFile {
         };
         let clock = file.find(TIMESTAMP).or_else(|| file.find(JOB_END));
         file.clock = clock.filter(|&clock| file.columns[clock].kind == Some(Kind::Timestamp));
-        let groups = || parquet.metadata.row_groups().iter().filter(|group| group.num_rows() > 0);
-        file.groups = groups().map(|group| file.group(group)).collect::<Result<_, _>>()?;
+        file.groups =
+            parquet.row_groups().map(|group| file.group(parquet, group)).collect::<Result<_, _>>()?;
         if let Some(node) = file.find(NODE) {
-            let types = groups().filter_map(|group| group.column(node).statistics()).map(node_type);
+            let types =
+                parquet.row_groups().filter_map(|group| group.column(node).statistics()).map(node_type);
             file.node_type = widest(types);
         }
         Ok(file)
     }
 
-    fn group(&self, group: &RowGroupMetaData) -> Result<Group, Problem> {
-        let fits = |(chunk, column): (_, &StoredColumn)| {
-            column.kind.is_none() || group.column(chunk).num_values() == group.num_rows()
-        };
-        if group.num_columns() != self.columns.len() || !self.columns.iter().enumerate().all(fits) {
-            return Err(Problem::damaged("a column's length differs from its row group's"));
-        }
-        let bounds = self.clock.and_then(|clock| {
-            let unit = TimeUnit::of(&self.columns[clock].descriptor)?;
-            let Statistics::Int64(times) = group.column(clock).statistics()? else { return None };
-            Some((micros(*times.min_opt()?, unit)?, micros(*times.max_opt()?, unit)?))
-        });
-        if bounds.is_some_and(|(first, last)| first > last) {
-            return Err(Problem::damaged("a row group ends before it starts"));
-        }
-        let chunks = group.columns().iter().map(|chunk| Chunk::locate(chunk, self.size));
-        Ok(Group { rows: group.num_rows() as u64, bounds, chunks: chunks.collect::<Result<_, _>>()? })
+    fn group(&self, parquet: &ParquetFile, group: &RowGroupMetaData) -> Result<Group, Problem> {
+        let chunks =
+            (0..self.columns.len()).map(|column| parquet.chunk(group, column)).collect::<Result<_, _>>()?;
+        let ticks = self.clock.map_or(Ok(None), |clock| time_bounds(group, clock))?;
+        let unit = self.clock.and_then(|clock| TimeUnit::of(&self.columns[clock].descriptor));
+        let bounds =
+            ticks.zip(unit).and_then(|((first, last), unit)| micros(first, unit).zip(micros(last, unit)));
+        Ok(Group { rows: group.num_rows() as u64, bounds, chunks })
     }
 
     /// A column by its name in any letter case, unless it has no type because all of it is NULL.

@@ -2,7 +2,7 @@
 //!
 //! A [`Selection`] picks [`Metric`]s from the archive's listing. A [`Plan`] reads their footers and
 //! settles one [`Kind`] for each column, which holds every file's values. Its [`Piece`]s are the
-//! row groups that a time [`Window`] leaves in, and a [`Reader`] turns each into [`Values`].
+//! row groups that a period of time leaves in, and a [`Reader`] turns each into [`Values`].
 
 mod catalog;
 mod cells;
@@ -10,17 +10,15 @@ mod footer;
 mod kind;
 mod plan;
 mod reader;
-mod selection;
 #[cfg(test)]
 mod tests;
 mod values;
 
-pub use catalog::{Metric, metrics, unlisted};
-pub use footer::RawFile;
+pub use catalog::{Metric, Selection, metrics, unlisted};
+pub use footer::MetricFile;
 pub use kind::Kind;
 pub use plan::{OnMissing, Piece, Plan, Request};
 pub use reader::Reader;
-pub use selection::{Patterns, Selection, Window};
 pub use values::{Texts, Values};
 
 const TIMESTAMP: &str = "timestamp";

@@ -5,17 +5,15 @@ use std::sync::Arc;
 
 use super::catalog::{self, selects, unlisted};
 use super::footer::widest;
-use super::{JOB_END, Kind, NODE, PATH_KEYS, RawFile, Selection, TIMESTAMP, VALUE, Window};
-use crate::archive::{self, ArchiveError, FileEntry, Month, NodeType, Problem, Result};
+use super::{JOB_END, Kind, MetricFile, NODE, PATH_KEYS, Selection, TIMESTAMP, VALUE};
+use crate::archive::{ArchiveError, FileEntry, Month, NodeType, Problem, Result};
+use crate::calendar::Period;
 use crate::storage::Storage;
-
-/// An archive that is filed by local time keeps some hours of each month under its neighbour.
-const MARGIN_DAYS: i32 = 1;
 
 #[derive(Clone, Debug)]
 pub struct Request {
     pub selection: Selection,
-    pub window: Window,
+    pub period: Period,
     /// The plugin's own columns to return. `None` is all of them.
     pub columns: Option<Vec<String>>,
     /// `None` lets the footers decide.
@@ -35,8 +33,8 @@ pub struct Plan {
     /// `timestamp`, `value`, then the plugins' own.
     pub columns: Vec<(String, Kind)>,
     pub node_type: NodeType,
-    pub(super) window: Window,
-    files: Vec<Arc<RawFile>>,
+    pub(super) period: Period,
+    files: Vec<Arc<MetricFile>>,
     faults: Vec<Fault>,
 }
 
@@ -51,7 +49,7 @@ struct Fault {
 /// A row group to read.
 #[derive(Clone, Debug)]
 pub struct Piece {
-    pub file: Arc<RawFile>,
+    pub file: Arc<MetricFile>,
     pub(super) group: usize,
 }
 
@@ -62,23 +60,22 @@ impl Piece {
 }
 
 impl Plan {
-    /// Lists the archive, and reads the footers of the selected metrics in the window's months.
+    /// Lists the archive, and reads the footers of the selected metrics in the period's months.
     /// An error from `check_interrupt` stops it between months.
     pub fn new(
         storage: &dyn Storage,
         request: &Request,
         check_interrupt: &dyn Fn() -> anyhow::Result<()>,
     ) -> anyhow::Result<Self> {
-        let Request { selection, window, .. } = request;
+        let Request { selection, period, .. } = request;
         let mut plan = Self {
             columns: Vec::new(),
             node_type: NodeType::default(),
-            window: *window,
+            period: *period,
             files: Vec::new(),
             faults: Vec::new(),
         };
-        let near = |label: &str| selection.months.matches(label) && window.meets_month(label, MARGIN_DAYS);
-        let months = archive::list(storage, &selection.paths, &near)?;
+        let months = selection.list(storage, &|label| period.is_near_month(label))?;
         for month in &months {
             check_interrupt()?;
             plan.add_month(storage, month, selection);
@@ -89,8 +86,8 @@ impl Plan {
         }
         let mut examples = Vec::new();
         if plan.files.is_empty() || unmatched(&months, selection).is_some() {
-            // A metric may begin after the window, which is not a mistake in its name.
-            let all = archive::list(storage, &selection.paths, &|label| selection.months.matches(label))?;
+            // A metric may begin after the period, which is not a mistake in its name.
+            let all = selection.list(storage, &|_| true)?;
             if let Some(error) = unmatched(&all, selection).filter(|_| request.on_missing == OnMissing::Error)
             {
                 return Err(all.iter().find_map(unlisted).unwrap_or(error).into());
@@ -98,9 +95,9 @@ impl Plan {
             let mut seen = BTreeSet::new();
             let firsts =
                 entries(&all).filter(|entry| selects(selection, entry) && seen.insert(&entry.metric));
-            examples.extend(firsts.filter_map(|entry| RawFile::read(storage, entry).ok()));
+            examples.extend(firsts.filter_map(|entry| MetricFile::read(storage, entry).ok()));
         }
-        let mut files: Vec<&RawFile> = plan.files.iter().map(Arc::as_ref).chain(&examples).collect();
+        let mut files: Vec<&MetricFile> = plan.files.iter().map(Arc::as_ref).chain(&examples).collect();
         // Writers give an empty table any types, so those count only if there are no others.
         if files.iter().any(|file| file.rows() > 0) {
             files.retain(|file| file.rows() > 0);
@@ -120,7 +117,7 @@ impl Plan {
             }
         }
         // A broken neighbour must not keep a sound month from being read.
-        if self.window.meets_month(&month.label, 0) {
+        if self.period.meets_month(&month.label) {
             self.faults.extend(faults.into_iter().map(|(plugin_and_metric, error)| Fault {
                 month: month.label.clone(),
                 plugin_and_metric,
@@ -129,7 +126,7 @@ impl Plan {
         }
     }
 
-    /// The row groups that the window and `may_match(key, value)` of the path's keys leave in.
+    /// The row groups that the period and `may_match(key, value)` of the path's keys leave in.
     pub fn pieces(&self, may_match: &dyn Fn(&str, &str) -> bool) -> anyhow::Result<Vec<Piece>> {
         let wanted = |month: &str, inside: Option<(&str, &str)>| {
             may_match("year_month", month)
@@ -147,14 +144,14 @@ impl Plan {
             if file.groups.is_empty() || !wanted(month, Some((plugin, metric))) {
                 continue;
             }
-            if self.window.is_bounded() && file.clock.is_none() {
+            if self.period.is_bounded() && file.clock.is_none() {
                 let reason =
                     format!("has no {TIMESTAMP} or {JOB_END} to select by; leave out start and stop");
                 return Err(file.entry.error(Problem::Content(reason)).into());
             }
             let groups = file.groups.iter().enumerate();
             let inside = groups
-                .filter(|(_, group)| group.bounds.is_none_or(|(first, last)| self.window.meets(first, last)));
+                .filter(|(_, group)| group.bounds.is_none_or(|(first, last)| self.period.meets(first, last)));
             pieces.extend(inside.map(|(group, _)| Piece { file: file.clone(), group }));
         }
         Ok(pieces)
@@ -184,7 +181,7 @@ fn unmatched(months: &[Month], selection: &Selection) -> Option<ArchiveError> {
 }
 
 fn columns(
-    files: &[&RawFile],
+    files: &[&MetricFile],
     asked: Option<&[String]>,
     node_type: NodeType,
     may_lack: bool,
@@ -222,7 +219,7 @@ fn columns(
 }
 
 /// `None` if the file lacks the column.
-fn stored_kind(file: &RawFile, name: &str) -> Result<Option<Kind>> {
+fn stored_kind(file: &MetricFile, name: &str) -> Result<Option<Kind>> {
     let Some(index) = file.find(name) else { return Ok(None) };
     let namesakes = file.columns.iter().filter(|column| column.name.eq_ignore_ascii_case(name)).count();
     let fault = match file.columns[index].kind {

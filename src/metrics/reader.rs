@@ -52,7 +52,7 @@ impl Reader {
         self.rows_left
     }
 
-    /// Decodes up to `most` more rows, and returns those inside the window, which may be none.
+    /// Decodes up to `most` more rows, and returns those inside the period, which may be none.
     pub fn read(&mut self, plan: &Plan, nodes: &Nodes, most: usize) -> Result<Vec<Values>> {
         let Some((piece, bytes)) = self.open.clone() else { return Ok(Vec::new()) };
         self.decode(plan, nodes, &piece, &bytes, most).map_err(|problem| piece.file.entry.error(problem))
@@ -105,8 +105,8 @@ fn inside_window(plan: &Plan, piece: &Piece, times: &[Option<i64>]) -> Result<Op
     {
         return Err(Problem::damaged("a page has timestamps outside the range in the footer"));
     }
-    let inside = || times.iter().map(|time| time.is_some_and(|time| plan.window.contains(time)));
-    Ok((plan.window.is_bounded() && !inside().all(|inside| inside)).then(|| inside().collect()))
+    let inside = || times.iter().map(|time| time.is_some_and(|time| plan.period.contains(time)));
+    Ok((plan.period.is_bounded() && !inside().all(|inside| inside)).then(|| inside().collect()))
 }
 
 fn as_nodes(

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 
 use super::Kind::*;
 use super::*;
+use crate::calendar::Period;
 
 const KINDS: [Kind; 9] = [Boolean, Integer, Bigint, Ubigint, Float, Double, Date, Timestamp, Text];
 
@@ -23,16 +24,16 @@ fn widening_gives_the_kind_that_was_planned() {
 }
 
 #[test]
-fn a_window_meets_a_month_up_to_its_last_microsecond() {
+fn a_period_meets_a_month_up_to_its_last_microsecond() {
     let leap_march = 1_583_020_800_000_000;
-    let from = |start| Window { start: Some(start), stop: None };
-    let until = |stop| Window { start: None, stop: Some(stop) };
-    assert!(from(leap_march - 1).meets_month("20-02", 0));
-    assert!(!from(leap_march).meets_month("20-02", 0));
-    assert!(from(leap_march).meets_month("20-02", 1));
-    assert!(until(leap_march + 1).meets_month("20-03", 0));
-    assert!(!until(leap_march).meets_month("20-03", 0));
-    assert!(until(0).meets_month("no date", 0));
+    let from = |start| Period { start: Some(start), stop: None };
+    let until = |stop| Period { start: None, stop: Some(stop) };
+    assert!(from(leap_march - 1).meets_month("20-02"));
+    assert!(!from(leap_march).meets_month("20-02"));
+    assert!(from(leap_march).is_near_month("20-02"));
+    assert!(until(leap_march + 1).meets_month("20-03"));
+    assert!(!until(leap_march).meets_month("20-03"));
+    assert!(until(0).meets_month("no date"));
 }
 
 proptest! {

@@ -2,10 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use parquet::column::reader::ColumnReader;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
 use parquet::file::reader::ChunkReader;
+use parquet::file::statistics::Statistics;
 
 use super::Chunk;
 use crate::archive::{FileEntry, Problem, Result, Slice, limits};
@@ -52,11 +52,39 @@ impl ParquetFile {
         Ok(Self { bytes, metadata })
     }
 
-    /// The library's reader of one column chunk, once its page headers are within the [`limits`].
-    /// Read from it inside [`contain_panic`].
-    pub fn column_reader(&self, row_group: usize, column: usize) -> Result<ColumnReader, Problem> {
-        let chunk = self.metadata.row_group(row_group).column(column);
-        Chunk::locate(chunk, self.bytes.size())?.library_reader(&self.bytes, chunk.column_descr_ptr())
+    /// The column of this name, in any letter case unless that tells two apart. A nested one goes by its root.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let columns = self.metadata.file_metadata().schema_descr().columns();
+        let roots = || columns.iter().map(|column| column.path().parts().first().map_or("", String::as_str));
+        roots()
+            .position(|root| root == name)
+            .or_else(|| roots().position(|root| root.eq_ignore_ascii_case(name)))
+    }
+
+    /// The row groups that have rows.
+    pub fn row_groups(&self) -> impl Iterator<Item = &RowGroupMetaData> {
+        self.metadata.row_groups().iter().filter(|group| group.num_rows() > 0)
+    }
+
+    /// Where a column of one of its row groups lies.
+    pub fn chunk(&self, group: &RowGroupMetaData, column: usize) -> Result<Chunk, Problem> {
+        match group.columns().get(column) {
+            Some(chunk)
+                if chunk.num_values() == group.num_rows() || chunk.column_descr().max_rep_level() > 0 =>
+            {
+                Chunk::locate(chunk, self.bytes.size())
+            }
+            _ => Err(Problem::damaged("a column's length differs from its row group's")),
+        }
+    }
+}
+
+/// The first and last of a row group's timestamps in their own unit, if the footer has them.
+pub fn time_bounds(group: &RowGroupMetaData, column: usize) -> Result<Option<(i64, i64)>, Problem> {
+    let Some(Statistics::Int64(times)) = group.column(column).statistics() else { return Ok(None) };
+    match times.min_opt().copied().zip(times.max_opt().copied()) {
+        Some((first, last)) if first > last => Err(Problem::damaged("a row group ends before it starts")),
+        bounds => Ok(bounds),
     }
 }
 

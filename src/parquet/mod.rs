@@ -15,7 +15,7 @@ mod tests;
 mod zstd;
 
 pub use chunk::{Chunk, RawPages};
-pub use file::{ParquetFile, contain_panic};
+pub use file::{ParquetFile, contain_panic, time_bounds};
 pub use header::{PageHeader, PageKind};
 pub use hybrid::{Hybrid, Run};
 pub use reader::{Body, PageReader};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use super::{MonthFiles, OnIncomplete};
+use super::{MonthFiles, OnIncomplete, Sensor};
 use crate::archive::{ArchiveError, Fault, FaultKind, Problem, Refusal, Result};
 
 /// The copies of a month that are worth scanning. Scan [`next_copy`](Self::next_copy), hand the
@@ -89,6 +89,11 @@ impl Admission {
 /// The required sensors that lack a day that another has.
 fn day_faults(files: &MonthFiles, days: &[BTreeSet<i32>]) -> Vec<Fault> {
     let all: BTreeSet<i32> = days.iter().flatten().copied().collect();
+    // A period may fall in an outage.
+    let is_cut = |sensor: &Sensor| sensor.files.iter().any(|file| file.period != (i64::MIN..=i64::MAX));
+    if all.is_empty() && files.sensors.iter().any(is_cut) {
+        return Vec::new();
+    }
     let required = files.sensors.iter().zip(days).filter(|(sensor, _)| sensor.required);
     let faults = required.filter_map(|(sensor, own)| {
         let kind =

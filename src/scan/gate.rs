@@ -10,6 +10,7 @@ use super::{Admission, SensorFile};
 use crate::archive::{
     ArchiveError, Fault, FaultKind, FileEntry, Month, MonthCopy, NodeType, Refusal, Result,
 };
+use crate::calendar::Period;
 use crate::storage::Storage;
 
 /// Where ExaData keeps its core sensors. Other plugins count only if this one has none.
@@ -34,6 +35,8 @@ pub struct Gate {
     unobserved: BTreeSet<u16>,
     pub on_incomplete: OnIncomplete,
     pub node_type: NodeType,
+    /// Rows outside it are not read, and days outside it need not be complete.
+    pub period: Period,
 }
 
 /// One core position of one socket, on all nodes.
@@ -79,6 +82,7 @@ impl Gate {
             unobserved,
             on_incomplete: OnIncomplete::default(),
             node_type: NodeType::default(),
+            period: Period::default(),
         })
     }
 
@@ -92,6 +96,12 @@ impl Gate {
 
     pub fn cores(&self) -> usize {
         self.cores.into()
+    }
+
+    /// Whether a metric is one of the core sensors.
+    pub fn metric_filter(&self) -> impl Fn(&str) -> bool + use<> {
+        let names: BTreeSet<_> = self.sensors().into_iter().map(|sensor| sensor.metric).collect();
+        move |metric| names.contains(metric)
     }
 
     /// The files of every copy of a month whose footers the gate needs.
@@ -138,7 +148,7 @@ impl Gate {
             let mut kind = (sensor.required && entries.is_empty()).then_some(FaultKind::Missing);
             for (entry, footer) in entries.iter().zip(&mut *footers) {
                 match footer {
-                    Ok(file) => sensor.files.extend(file.map(Arc::new)),
+                    Ok(file) => sensor.files.extend(file.map(|file| Arc::new(file.within(self.period)))),
                     Err(problem) => {
                         kind = kind.or(Some(FaultKind::Unreadable { path: entry.path.clone(), problem }))
                     }
@@ -149,7 +159,10 @@ impl Gate {
         // Rows whose values are NULL do not prove that a day has samples.
         let proven = day_range(sensors.iter().flat_map(|sensor| sensor.day_bounds(true)).flatten());
         let faults = sensors.iter().zip(kinds).filter_map(|(sensor, kind)| {
-            Some(Fault { metric: sensor.metric.clone(), kind: kind.or_else(|| sensor.footer_fault(proven))? })
+            Some(Fault {
+                metric: sensor.metric.clone(),
+                kind: kind.or_else(|| sensor.footer_fault(proven, self.period))?,
+            })
         });
         let refusal = Refusal {
             month: month.into(),
@@ -203,7 +216,7 @@ impl Sensor {
     }
 
     /// What the footers alone hold against this sensor, given a first and last day that others have.
-    fn footer_fault(&self, others: Option<(i32, i32)>) -> Option<FaultKind> {
+    fn footer_fault(&self, others: Option<(i32, i32)>, period: Period) -> Option<FaultKind> {
         let mut groups = self.files.iter().flat_map(|file| &file.row_groups);
         if !self.required {
             return None;
@@ -212,7 +225,8 @@ impl Sensor {
         }
         let own = day_range(self.day_bounds(false).collect::<Option<Vec<_>>>()?.into_iter())?;
         let (first, last) = others?;
-        (own.0 > first).then_some(first).or((own.1 < last).then_some(last)).map(FaultKind::LacksDay)
+        let lacking = [(own.0 > first).then_some(first), (own.1 < last).then_some(last)];
+        lacking.into_iter().flatten().find(|&day| period.covers_day(day)).map(FaultKind::LacksDay)
     }
 }
 

@@ -48,6 +48,7 @@
 mod admission;
 mod footers;
 mod gate;
+mod joined_reads;
 mod pass;
 pub(crate) mod rows;
 mod scheduler;

@@ -14,7 +14,7 @@ use crate::storage::Storage;
 pub type Group = (Arc<SensorFile>, usize);
 
 pub fn groups(sensor: &Sensor) -> impl Iterator<Item = Group> {
-    sensor.files.iter().flat_map(|file| (0..file.row_groups.len()).map(|group| (file.clone(), group)))
+    sensor.files.iter().flat_map(|file| file.wanted_groups().map(|group| (file.clone(), group)))
 }
 
 /// Idle decoders. There are only ever about as many as threads.

@@ -1,16 +1,16 @@
 //! What a scan keeps of a sensor file's footer: three columns, and where their chunks lie.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use parquet::basic::{ConvertedType, LogicalType, Type};
 use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::statistics::Statistics;
-use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, SchemaDescriptor};
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
+use super::Reading;
 use crate::archive::{FileEntry, Problem, Result};
-use crate::calendar::TimeUnit;
-use crate::parquet::Chunk;
-use crate::parquet::ParquetFile;
+use crate::calendar::{Period, TimeUnit};
+use crate::parquet::{Chunk, ParquetFile, time_bounds};
 use crate::sample::FILLERS;
 use crate::storage::{ReadAt, Storage};
 
@@ -29,6 +29,8 @@ pub struct SensorFile {
     pub unit: TimeUnit,
     /// The row groups that have rows.
     pub row_groups: Vec<RowGroup>,
+    /// The timestamps that the query asks for.
+    pub period: RangeInclusive<i64>,
     pub(super) size: u64,
     pub(super) columns: Columns<ColumnDescPtr>,
 }
@@ -57,9 +59,9 @@ impl SensorFile {
         }
         let schema = file.metadata.file_metadata().schema_descr();
         let at = Columns {
-            time: find(schema, "timestamp")?,
-            value: find(schema, "value")?,
-            node: find(schema, "node")?,
+            time: find(&file, "timestamp")?,
+            value: find(&file, "value")?,
+            node: find(&file, "node")?,
         };
         let columns = Columns {
             time: schema.column(at.time),
@@ -72,15 +74,50 @@ impl SensorFile {
         } else if !holds_names(&columns.node) {
             return Err(wrong_type(&columns.node, "text or an integer"));
         }
-        let size = file.bytes.size();
-        let groups = file.metadata.row_groups().iter().filter(|group| group.num_rows() > 0);
         let row_groups =
-            groups.map(|group| RowGroup::describe(group, &at, size)).collect::<Result<_, _>>()?;
-        Ok(Some(Self { entry: entry.clone(), unit, row_groups, size, columns }))
+            file.row_groups().map(|group| RowGroup::describe(&file, group, &at)).collect::<Result<_, _>>()?;
+        let (size, period) = (file.bytes.size(), i64::MIN..=i64::MAX);
+        Ok(Some(Self { entry: entry.clone(), unit, row_groups, period, size, columns }))
+    }
+
+    /// Leaves the rows outside `period` out of every scan.
+    pub(super) fn within(self, period: Period) -> Self {
+        Self { period: period.ticks(self.unit), ..self }
+    }
+
+    /// The row groups that may have rows within the period.
+    pub fn wanted_groups(&self) -> impl Iterator<Item = usize> {
+        let meets = |(first, last)| (*self.period.start()).max(first) <= (*self.period.end()).min(last);
+        (0..self.row_groups.len()).filter(move |&group| self.row_groups[group].bounds.is_none_or(meets))
+    }
+
+    /// Whether a row group may also have rows outside the period.
+    pub(super) fn overhangs(&self, row_group: usize) -> bool {
+        let (first, last) = self.row_groups[row_group].bounds.unwrap_or((i64::MIN, i64::MAX));
+        !(self.period.contains(&first) && self.period.contains(&last))
+    }
+
+    /// Whether the footer says that no value of a row group is NULL.
+    pub(super) fn lacks_nulls(&self, row_group: usize) -> bool {
+        self.row_groups[row_group].null_values == Some(0) || self.columns.value.max_def_level() == 0
+    }
+
+    pub(super) fn needs_values(&self, row_group: usize, reading: Reading) -> bool {
+        reading == Reading::Values
+            || !(self.row_groups[row_group].excludes_fillers && self.lacks_nulls(row_group))
+    }
+
+    /// The bytes of each column chunk that a scan will read.
+    pub(super) fn wanted_chunks(&self, reading: Reading) -> impl Iterator<Item = Range<u64>> {
+        self.wanted_groups().flat_map(move |group| {
+            let Columns { time, value, node } = &self.row_groups[group].chunks;
+            let chunks = [time, node].into_iter().chain(self.needs_values(group, reading).then_some(value));
+            chunks.map(|chunk| chunk.bytes.clone())
+        })
     }
 
     pub fn rows(&self) -> u64 {
-        self.row_groups.iter().map(|group| group.rows).sum()
+        self.wanted_groups().map(|group| self.row_groups[group].rows).sum()
     }
 
     /// Whether a row group may have rows on these days.
@@ -108,19 +145,10 @@ impl SensorFile {
 }
 
 impl RowGroup {
-    fn describe(group: &RowGroupMetaData, at: &Columns<usize>, file_size: u64) -> Result<Self, Problem> {
-        let locate = |column: usize| match group.columns().get(column) {
-            Some(chunk) if chunk.num_values() == group.num_rows() => Chunk::locate(chunk, file_size),
-            _ => Err(Problem::damaged("a column's length differs from its row group's")),
-        };
+    fn describe(file: &ParquetFile, group: &RowGroupMetaData, at: &Columns<usize>) -> Result<Self, Problem> {
+        let locate = |column| file.chunk(group, column);
         let chunks = Columns { time: locate(at.time)?, value: locate(at.value)?, node: locate(at.node)? };
-        let bounds = match group.column(at.time).statistics() {
-            Some(Statistics::Int64(times)) => times.min_opt().copied().zip(times.max_opt().copied()),
-            _ => None,
-        };
-        if bounds.is_some_and(|(min, max)| min > max) {
-            return Err(Problem::damaged("a row group ends before it starts"));
-        }
+        let bounds = time_bounds(group, at.time)?;
         let values = group.column(at.value);
         let null_values = values.statistics().and_then(Statistics::null_count_opt);
         let range = match values.statistics().filter(|_| is_unscaled(values.column_descr())) {
@@ -146,15 +174,10 @@ impl RowGroup {
     }
 }
 
-/// The top-level column of this name. Case matters only if it tells two apart.
-fn find(schema: &SchemaDescriptor, name: &str) -> Result<usize, Problem> {
-    let flat = || {
-        let columns = schema.columns().iter().enumerate();
-        columns.filter(|(_, column)| column.path().parts().len() == 1 && column.max_rep_level() == 0)
-    };
-    let exact = flat().find(|(_, column)| column.name() == name);
-    let found = exact.or_else(|| flat().find(|(_, column)| column.name().eq_ignore_ascii_case(name)));
-    found.map(|(index, _)| index).ok_or_else(|| {
+fn find(file: &ParquetFile, name: &str) -> Result<usize, Problem> {
+    let schema = file.metadata.file_metadata().schema_descr();
+    let is_flat = |column: &ColumnDescriptor| column.path().parts().len() == 1 && column.max_rep_level() == 0;
+    file.find(name).filter(|&index| is_flat(&schema.column(index))).ok_or_else(|| {
         Problem::Content(format!("has no column '{name}'; a sensor's file needs timestamp, value and node"))
     })
 }

@@ -36,6 +36,14 @@ impl<'a> Times<'a> {
         }
     }
 
+    /// The earliest and the latest.
+    pub fn extremes(self) -> Option<(i64, i64)> {
+        match self {
+            Self::Whole(times) => extremes(0, times),
+            Self::Narrow { base, lower_halves } => extremes(base, lower_halves),
+        }
+    }
+
     /// All of them whole, written to `scratch` if need be.
     #[inline(always)]
     pub fn whole(self, scratch: &'a mut Vec<i64>) -> &'a [i64] {

@@ -5,6 +5,7 @@ pub(crate) mod column;
 pub(crate) mod library;
 mod names;
 pub(crate) mod numbers;
+mod samples;
 #[cfg(test)]
 mod tests;
 
@@ -14,9 +15,11 @@ pub use self::batch::{Batch, NodeIds, Time, Times, Values, extremes};
 use self::column::Column;
 use self::names::Names;
 use self::numbers::Numbers;
+use self::samples::Samples;
 use super::SensorFile;
+use super::joined_reads::JoinedReads;
 use super::sensor_file::{Columns, is_small_integer};
-use crate::archive::{Nodes, Problem, Result, Slice};
+use crate::archive::{Nodes, Problem, Result, Slice, is_url};
 use crate::parquet::Narrow;
 use crate::sample::{Value, is_sample};
 use crate::simd::InstructionSet;
@@ -35,7 +38,9 @@ pub enum Reading {
 pub struct Decoder {
     reading: Reading,
     open: Option<(Arc<SensorFile>, Slice)>,
+    row_group: usize,
     cursor: Cursor,
+    within_period: Samples,
 }
 
 impl Decoder {
@@ -60,7 +65,7 @@ impl Decoder {
             samples: Samples::default(),
             times: Vec::new(),
         };
-        Self { reading, open: None, cursor }
+        Self { reading, open: None, row_group: 0, cursor, within_period: Samples::default() }
     }
 
     /// Leaves all decoding to the `parquet` crate, to test the fast path against.
@@ -73,18 +78,21 @@ impl Decoder {
     /// Moves to `file.row_groups[row_group]`, dropping what is left of the last one.
     pub fn start(&mut self, storage: &dyn Storage, file: &Arc<SensorFile>, row_group: usize) -> Result<()> {
         let cursor = &mut self.cursor;
-        cursor.rows_left = 0;
+        (cursor.rows_left, self.row_group) = (0, row_group);
         if !self.open.as_ref().is_some_and(|(open, _)| Arc::ptr_eq(open, file)) {
             let bytes = file.entry.open(storage)?;
             if bytes.size() != file.size {
                 return Err(file.entry.error(Problem::Io("it changed during the scan".into())));
             }
+            let bytes = match is_url(file.entry.source()) {
+                true => Slice::whole(Arc::new(JoinedReads::new(bytes, file.wanted_chunks(self.reading)))),
+                false => bytes,
+            };
             self.open = Some((file.clone(), bytes));
         }
         let group = &file.row_groups[row_group];
-        cursor.lacks_nulls = group.null_values == Some(0) || file.columns.value.max_def_level() == 0;
-        cursor.reads_values =
-            self.reading == Reading::Values || !(group.excludes_fillers && cursor.lacks_nulls);
+        cursor.lacks_nulls = file.lacks_nulls(row_group);
+        cursor.reads_values = file.needs_values(row_group, self.reading);
         cursor.skips_codes = (self.reading == Reading::Values).then_some(false);
         let upper_halves = group.bounds.map(|(first, last)| [first, last].map(|time| (time >> 32) as i32));
         let times = upper_halves
@@ -111,7 +119,21 @@ impl Decoder {
         let Some((file, bytes)) = self.open.as_ref().filter(|_| self.cursor.rows_left > 0) else {
             return Ok(None);
         };
-        self.cursor.advance(file, bytes).map(Some).map_err(|problem| file.entry.error(problem))
+        let batch = self.cursor.advance(file, bytes).map_err(|problem| file.entry.error(problem))?;
+        let Some((first, last)) = file.overhangs(self.row_group).then(|| batch.times.extremes()).flatten()
+        else {
+            return Ok(Some(batch));
+        };
+        // The rows that are dropped here would otherwise go unchecked.
+        file.check_times(self.row_group, first, last)?;
+        let rows = match (file.period.start(), file.period.end()) {
+            (&start, &end) if start <= first && last <= end => return Ok(Some(batch)),
+            (&start, &end) if last < start || end < first => 0,
+            _ => batch.nodes.iter().count(),
+        };
+        let levels = Columns { time: None, value: None, node: None };
+        let selected = self.within_period.select(batch, rows, levels, |time| file.period.contains(&time));
+        selected.map(Some).map_err(|problem| file.entry.error(problem))
     }
 }
 
@@ -184,6 +206,7 @@ impl Cursor {
                 batch,
                 rows,
                 Columns { time: time_levels, value: value_levels, node: node_levels },
+                |_| true,
             )
         } else {
             Ok(batch)
@@ -193,46 +216,3 @@ impl Cursor {
 
 /// Definition levels, 0 for a NULL, of rows among which there is one. Values leave the NULLs out.
 type Levels<'a> = Option<&'a [i16]>;
-
-/// The rows of a batch that are samples.
-#[derive(Default)]
-struct Samples {
-    times: Vec<i64>,
-    integers: Vec<i32>,
-    floats: Vec<f64>,
-    nodes: Vec<u32>,
-}
-
-impl Samples {
-    fn select(&mut self, batch: Batch, rows: usize, levels: Columns<Levels>) -> Result<Batch<'_>, Problem> {
-        self.times.clear();
-        self.integers.clear();
-        self.floats.clear();
-        self.nodes.clear();
-        let (mut nodes, mut times, mut values) =
-            (batch.nodes.iter(), (0..).map_while(|row| batch.times.get(row)), 0..);
-        for row in 0..rows {
-            let defined = |levels: Levels| levels.is_none_or(|levels| levels[row] != 0);
-            let time = defined(levels.time).then(|| times.next()).flatten();
-            let node = defined(levels.node).then(|| nodes.next()).flatten();
-            let Some(value) = defined(levels.value).then(|| values.next()).flatten() else { continue };
-            match batch.values {
-                Values::Floats(values) if !is_sample(values[value]) => continue,
-                Values::Floats(values) => self.floats.push(values[value]),
-                Values::Integers(values) => self.integers.push(values[value]),
-                Values::Bytes(values) => self.integers.push(values[value].into()),
-                Values::Unread => {}
-            }
-            let unplaced =
-                |column| Problem::Content(format!("has a value whose {column} is NULL; remove such rows"));
-            self.times.push(time.ok_or_else(|| unplaced("timestamp"))?);
-            self.nodes.push(node.ok_or_else(|| unplaced("node"))?);
-        }
-        let values = match batch.values {
-            Values::Unread => Values::Unread,
-            Values::Integers(_) | Values::Bytes(_) => Values::Integers(&self.integers),
-            Values::Floats(_) => Values::Floats(&self.floats),
-        };
-        Ok(Batch { times: Times::Whole(&self.times), values, nodes: NodeIds::Each(&self.nodes) })
-    }
-}

@@ -8,7 +8,7 @@ use parquet::basic::{SortOrder, Type};
 use parquet::schema::types::ColumnDescriptor;
 use rustc_hash::FxHashMap;
 
-use super::column::{Coded, Column, unknown_code};
+use super::column::{Coded, Column, take_text, unknown_code};
 use super::library::{Cells, unexpected_type};
 use super::{Levels, NodeIds};
 use crate::archive::{Nodes, Problem};
@@ -118,14 +118,13 @@ impl Names {
     fn index_dictionary(&mut self, dictionary: &[u8], count: usize, physical: Type) -> Option<()> {
         let mut rest = dictionary;
         for _ in 0..count {
-            let length = match physical {
-                Type::INT32 => 4,
-                Type::INT64 => 8,
-                _ => u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?) as usize,
-            };
-            let start = dictionary.len() - rest.len();
-            rest.split_off(..length)?;
-            self.entries.push(start..start + length);
+            let entry = match physical {
+                Type::INT32 => rest.split_off(..4),
+                Type::INT64 => rest.split_off(..8),
+                _ => take_text(&mut rest),
+            }?;
+            let end = dictionary.len() - rest.len();
+            self.entries.push(end - entry.len()..end);
         }
         self.entry_ids.resize(count, UNRESOLVED);
         Some(())

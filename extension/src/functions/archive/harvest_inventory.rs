@@ -1,4 +1,4 @@
-//! `harvest_inventory(path)`: a row a month, from listings and footers alone.
+//! `harvest_inventory(path)`: one row per month, from listings and footers alone.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -17,7 +17,7 @@ pub fn register(registry: &Registry) -> Result<()> {
          damaged or short of days. Reads listings and footers alone.",
         "FROM harvest_inventory('exadata/')",
     );
-    registry.table::<Inventory>(
+    registry.bare_table::<Inventory>(
         &node_parameters(signature.required(&["path"])).optional("unobserved", Literal::EmptyList),
     )
 }

@@ -1,15 +1,17 @@
-//! `harvest_presence(path)`: a row for each sensor and UTC day that has a sample.
+//! `harvest_presence(path)`: one row per sensor and UTC day that has a sample.
 
 use anyhow::Result;
-
 use harvest_kernels::presence::{Counting, SharedDays};
 use harvest_kernels::scan::{self, Rows};
 
 use super::source::{Source, gate_parameters};
 use crate::ffi::{
-    Arguments, CHUNK_ROWS, Chunk, Column, Context, Date, Filters, Registry, Signature, Step, TableFunction,
+    Arguments, CHUNK_ROWS, Chunk, Column, Context, Date, Filters, Literal, Registry, Signature, Step,
+    TableFunction,
 };
 use crate::host::settings::instruction_set;
+
+const SHARED_DAYS: [(&str, SharedDays); 2] = [("once", SharedDays::Once), ("both", SharedDays::InBothMonths)];
 
 pub fn register(registry: &Registry) -> Result<()> {
     let signature = Signature::public(
@@ -18,23 +20,21 @@ pub fn register(registry: &Registry) -> Result<()> {
          A month that lacks a metric, or a day of one, is refused.",
         "FROM harvest_presence('exadata/')",
     );
-    registry.table::<Presence<false>>(&gate_parameters(signature.required(&["path"])))?;
-    // For the store, which keeps each month on its own: a day that two months share is whole in both.
-    let stored = Signature::internal("_harvest_month_presence", "harvest_presence");
-    registry.table::<Presence<true>>(&gate_parameters(stored.required(&["path"])))
+    let signature = gate_parameters(signature.required(&["path"]));
+    registry.table::<Presence>(&signature.optional("shared_days", Literal::Text(SHARED_DAYS[0].0)))
 }
 
 type Scan = scan::Scan<Counting>;
 
-struct Presence<const FOR_STORE: bool>(Source);
+struct Presence(Source, SharedDays);
 
-impl<const FOR_STORE: bool> TableFunction for Presence<FOR_STORE> {
+impl TableFunction for Presence {
     type Scan = Scan;
     /// The number of the thread's last step.
     type Worker = u64;
 
     fn bind(_: &Context, arguments: &Arguments) -> Result<Self> {
-        Source::bind(arguments).map(Self)
+        Ok(Self(Source::bind(arguments)?, arguments.choice("shared_days", &SHARED_DAYS)?))
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -56,8 +56,7 @@ impl<const FOR_STORE: bool> TableFunction for Presence<FOR_STORE> {
 
     fn start(&self, context: &Context, filters: &Filters) -> Result<Scan> {
         let [months, with_neighbours] = self.0.months_and_neighbours(context, filters)?;
-        let shared_days = if FOR_STORE { SharedDays::InBothMonths } else { SharedDays::Once };
-        let counting = Counting::new(&self.0.gate, with_neighbours, shared_days, instruction_set(context)?);
+        let counting = Counting::new(&self.0.gate, with_neighbours, self.1, instruction_set(context)?);
         Ok(Scan::new(self.0.gate.clone(), months, counting))
     }
 

@@ -1,7 +1,6 @@
-//! `residual_corr(path)`: a row for each two cores of each socket and month.
+//! `residual_corr(path)`: one row per pair of cores, socket and month.
 
 use anyhow::{Result, ensure};
-
 use harvest_kernels::calendar::NANOS_PER_DAY;
 use harvest_kernels::correlation::{Correlate, Sampling, Unfit};
 use harvest_kernels::marconi100;

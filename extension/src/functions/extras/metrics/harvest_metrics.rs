@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::Result;
-use harvest_kernels::archive::{self, Month};
+use harvest_kernels::archive::Month;
 use harvest_kernels::metrics::{self, Kind, Metric, Selection};
 
 use super::{EVERYTHING, selection, selection_parameters};
@@ -64,8 +64,8 @@ impl TableFunction for Metrics {
     }
 
     fn start(&self, context: &Context, filters: &Filters) -> Result<Scan> {
-        let wanted = |month: &str| self.0.months.matches(month) && filters.may_match("year_month", month);
-        Ok(Scan { months: archive::list(context, &self.0.paths, &wanted)?, next: AtomicUsize::new(0) })
+        let wanted = |month: &str| filters.may_match("year_month", month);
+        Ok(Scan { months: self.0.list(context, &wanted)?, next: AtomicUsize::new(0) })
     }
 
     fn max_threads(scan: &Scan) -> usize {

@@ -2,38 +2,34 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use harvest_kernels::archive::Nodes;
-use harvest_kernels::metrics::{OnMissing, Piece, Plan, Reader, Request, Values, Window};
+use harvest_kernels::metrics::{OnMissing, Piece, Plan, Reader, Request, Values};
 
 use super::{selection, selection_parameters};
 use crate::ffi::{
     Arguments, CHUNK_ROWS, Chunk, Column, Context, Date, Filters, Literal, Registry, Signature, Step,
     TableFunction, Timestamp,
 };
-use crate::functions::archive::source::NODE_TYPES;
+use crate::functions::archive::source::{NODE_TYPES, period};
 
 const ON_MISSING: [(&str, OnMissing); 2] = [("error", OnMissing::Error), ("skip", OnMissing::Skip)];
 
 pub fn register(registry: &Registry) -> Result<()> {
-    let scan = parameters(Signature::internal("_harvest_read", "harvest_read"));
-    registry.table::<Read>(
-        &scan.optional("start_micros", Literal::Null).optional("stop_micros", Literal::Null),
-    )?;
     let public = Signature::public(
         "harvest_read",
         "Reads the rows of any metrics of an archive, by name or glob, from a Hive tree or from tars. \
          The UTC range includes start and excludes stop.",
         "FROM harvest_read('exadata/', 'p?_power', start := '2022-08-01 12:00', stop := '2022-08-01 13:00')",
     );
-    registry.table_macro(&parameters(public), include_str!("harvest_read.sql"))
+    registry.table::<Read>(&parameters(public))
 }
 
 fn parameters(signature: Signature) -> Signature {
     let signature = signature
         .required(&["path", "metrics"])
-        .optional("start", Literal::Null)
-        .optional("stop", Literal::Null);
+        .optional("start", Literal::NoTime)
+        .optional("stop", Literal::NoTime);
     selection_parameters(signature)
         .optional("columns", Literal::Null)
         .optional("node_type", Literal::Null)
@@ -63,12 +59,9 @@ impl TableFunction for Read {
     /// Reads footers, since the columns depend on them.
     fn bind(context: &Context, arguments: &Arguments) -> Result<Self> {
         let is_given = |name| arguments.get::<Option<String>>(name).map(|text| text.is_some());
-        let window = Window { start: time(arguments, "start")?, stop: time(arguments, "stop")? };
-        let is_ordered = window.start.zip(window.stop).is_none_or(|(start, stop)| start <= stop);
-        ensure!(is_ordered, "start is after stop; swap them");
         let request = Request {
             selection: selection(arguments)?,
-            window,
+            period: period(arguments)?,
             columns: is_given("columns")?.then(|| arguments.texts("columns")).transpose()?,
             node_type: is_given("node_type")?
                 .then(|| arguments.choice("node_type", &NODE_TYPES))
@@ -136,15 +129,6 @@ impl TableFunction for Read {
 
 fn total_rows(pieces: &[Piece]) -> u64 {
     pieces.iter().fold(0, |rows, piece| piece.rows().saturating_add(rows))
-}
-
-fn time(arguments: &Arguments, name: &str) -> Result<Option<i64>> {
-    match (arguments.get::<Option<String>>(name)?, arguments.get(&format!("{name}_micros"))?) {
-        (Some(given), None) => {
-            bail!("{name} must be a date or a time such as '2022-08-10 12:00:00', not '{given}'")
-        }
-        (_, micros) => Ok(micros),
-    }
 }
 
 fn write(chunk: &mut Chunk, values: Values) -> Result<()> {

@@ -4,7 +4,8 @@ mod harvest_metrics;
 mod harvest_read;
 
 use anyhow::Result;
-use harvest_kernels::metrics::{Patterns, Selection};
+use harvest_kernels::archive::Patterns;
+use harvest_kernels::metrics::Selection;
 
 use crate::ffi::{Arguments, Literal, Registry, Signature};
 
