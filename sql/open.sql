@@ -1,5 +1,7 @@
 -- Opens the pipeline's two databases: the results at $database, and beside it the working tables that stages hand on.
 -- Reads: nothing
+.bail on
+.read setup/check_spelling.sql
 .read publish/open.sql
 
 USE results;

@@ -1,5 +1,7 @@
 -- Every parameter of the pipeline. To change one, set it again after this file.
 
+CREATE TEMP TABLE IF NOT EXISTS preset_variables AS FROM duckdb_variables();  -- so that none is overwritten in silence
+
 .read fleets/marconi100.sql
 
 -- Everywhere

@@ -19,7 +19,7 @@ import duckdb_harvest
 from duckdb_harvest import locations
 from duckdb_harvest.stages import READS, declared_reads, scripts_read_by
 
-SESSION = {"run_parameters", "default_parameters"}
+SESSION = {"run_parameters", "default_parameters", "preset_variables"}
 """Relations that parameters.sql gives every script."""
 
 # DuckDB gives the syntax tree of queries only, so these find the query within another statement.
@@ -31,7 +31,8 @@ CREATE = re.compile(
 SET_VARIABLE = re.compile(r"SET VARIABLE (\w+) =(.*)", re.S)
 COPY = re.compile(r"COPY (.*?)\sTO\s(?!.*\sTO\s[('$])", re.S)
 CHANGE = re.compile(
-    r"(?:INSERT(?: OR \w+)? INTO|DELETE FROM|UPDATE|MERGE INTO|TRUNCATE|(?:ALTER|DROP) (?:TABLE|VIEW)(?: IF EXISTS)?)"
+    r"(?:INSERT(?: OR \w+)? INTO|DELETE FROM|UPDATE|MERGE INTO|TRUNCATE"
+    r"|(?:ALTER|DROP) (?:TABLE|VIEW)(?: IF EXISTS)?)"
     r" ([\w.]+)(?: BY NAME)?(?:\s+((?:SELECT|WITH|FROM|VALUES)\b.*))?",
     re.S,
 )
@@ -139,7 +140,7 @@ def parse_all(folder=None):
 
 def needs_declaration(script):
     has_sql = script.makes or script.relations or script.changes or script.names_as_text
-    return has_sql and script.path != "macros.sql"
+    return has_sql and script.path not in ("macros.sql", "parameters.sql")
 
 
 def declaration_faults(scripts):
@@ -159,7 +160,7 @@ def declaration_faults(scripts):
 
 
 def scope_faults(scripts, order):
-    """What the scripts in `order` hand on by other means than a stored relation, or read before it is made."""
+    """What the scripts in `order` hand on other than by a stored relation, or read before it is made."""
     known = {name for script in scripts.values() for name in script.makes}
     parameters = {name for path in scripts_read_by("parameters.sql") for name in scripts[path].sets}
     shared = parameters | scripts["macros.sql"].variables | {"tables", "database", "data"}

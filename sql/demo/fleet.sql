@@ -7,3 +7,4 @@ SET VARIABLE draws = 10000;
 SET VARIABLE demo_nodes = 240;
 SET VARIABLE demo_days = 10;
 SET VARIABLE demo_start = DATE '2022-08-01';
+.read setup/declare_parameters.sql

@@ -22,5 +22,3 @@ SELECT sockets, gapless, gapped, renumbered, sockets * chance AS gapless_by_chan
         ELSE 'undecidable'
     END AS state
 FROM tally, possible_maps;
-
-SET VARIABLE channel = (SELECT state FROM channel);

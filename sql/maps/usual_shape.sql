@@ -11,6 +11,3 @@ commonest AS (
         (SELECT expected_n FROM shapes GROUP BY ALL ORDER BY sum(days) DESC, expected_n DESC LIMIT 1) AS samples
 )
 SELECT cores, samples, $sockets * cores * $threads_per_core AS cpus FROM commonest;
-
-SET VARIABLE usual_cores = (SELECT cores FROM usual_shape);
-SET VARIABLE usual_samples = (SELECT samples FROM usual_shape);

@@ -1,6 +1,7 @@
 -- Sends the published tables to $database, in a format that older clients open too. Working tables stay in memory.
 -- Reads: nothing
 .bail on
+.read setup/check_values.sql
 SET TimeZone = 'UTC';
 ATTACH $database AS results (STORAGE_VERSION 'v1.0.0');
 SET search_path = 'results.main,work.main';

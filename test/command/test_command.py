@@ -20,8 +20,8 @@ def test_text_stays_text():
 
 
 def test_a_setting_is_not_rounded_to_its_defaults_type():
-    shell = Shell("SET VARIABLE share = 0.9;", {"share": "0.95", "unobserved": "[13]"})
-    assert shell.rows("SELECT $share AS a, $unobserved AS b") == [{"a": 0.95, "b": [13]}]
+    shell = Shell("SET VARIABLE threshold = 0.9;", {"threshold": "0.95", "unobserved": "[13]"})
+    assert shell.rows("SELECT $threshold AS a, $unobserved AS b") == [{"a": 0.95, "b": [13]}]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

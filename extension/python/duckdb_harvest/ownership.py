@@ -16,11 +16,14 @@ from duckdb_harvest.switch import files_under
 PRIVATE = ".harvest"
 """The folder for all that a run keeps beside its outputs."""
 FORMAT_VERSION = 1
+DATABASE = "results.duckdb"
 WORK = "results.work.duckdb"
 REOPEN = "results.reopen.sql"
+STAGES = f"{PRIVATE}/stages.json"
 
 COPIED_TABLES = """
-    SELECT concat_ws('_', nullif(schema_name, 'main'), table_name) FROM duckdb_tables() WHERE database_name = 'earlier'
+    SELECT concat_ws('_', nullif(schema_name, 'main'), table_name)
+    FROM duckdb_tables() WHERE database_name = 'earlier'
 """
 RAW_FILES = "year_month=*/plugin=*/metric=*/a_*.parquet"
 ANALYSIS_FILES = {
@@ -42,9 +45,9 @@ DEMO_FILES = {
 
 def write_manifest(staging: Path, name: str) -> None:
     """Add the manifest of the files in `staging` to them, and have all their bytes on disk."""
-    digests = {file: _digest(staging / file) for file in files_under(staging)}
+    digests = {file: digest(staging / file) for file in files_under(staging)}
     manifest = _manifest(staging, name)
-    manifest.parent.mkdir()
+    manifest.parent.mkdir(exist_ok=True)
     manifest.write_text(json.dumps({"format_version": FORMAT_VERSION, "sha256": digests}, indent=2) + "\n")
     for file in files_under(staging):
         with (staging / file).open("rb") as content:
@@ -56,7 +59,7 @@ def adopt(out: Path, name: str, file: str) -> None:
     manifest = _manifest(out, name)
     if manifest.is_file():
         content = json.loads(manifest.read_bytes())
-        content["sha256"][file] = _digest(out / file)
+        content["sha256"][file] = digest(out / file)
         (partial := manifest.with_suffix(".partial")).write_text(json.dumps(content, indent=2) + "\n")
         partial.replace(manifest)
 
@@ -73,14 +76,23 @@ def written_earlier(out: Path, name: str) -> set[str]:
             raise HarvestError(
                 f"a later release of harvest wrote {manifest}; upgrade, or choose another --out"
             )
-        files = {file for file, digest in content["sha256"].items() if _digest(out / file) == digest}
+        files = {file for file, noted in content["sha256"].items() if digest(out / file) == noted}
         # A tool that merely opens the database for writing may change its bytes.
         if database not in files and _provenance(out / database):
             files.add(database)
     # A script that is run again alone changes the working tables.
     if name == "results" and WORK not in files and query(out / WORK, "SELECT count(*) FROM input_files"):
         files.add(WORK)
+    if name == "results":
+        files.add(STAGES)
     return {file for file in files if (out / file).is_file() and not (out / file).is_symlink()}
+
+
+def is_untouched(out: Path, name: str, file: str) -> bool:
+    """Whether `file` of the set `name` has the very bytes that harvest wrote."""
+    manifest = _manifest(out, name)
+    noted = json.loads(manifest.read_bytes())["sha256"].get(file) if manifest.is_file() else None
+    return noted is not None and noted == digest(out / file) and not (out / f"{file}.wal").exists()
 
 
 def query(database: Path, statement: str) -> list[str]:
@@ -133,7 +145,7 @@ def _manifest(folder: Path, name: str) -> Path:
     return folder / PRIVATE / f"{name}.json"
 
 
-def _digest(path: Path) -> str | None:
+def digest(path: Path) -> str | None:
     if not path.is_file():
         return None
     with path.open("rb") as file:

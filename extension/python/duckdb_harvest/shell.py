@@ -10,6 +10,7 @@ import os
 import re
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,13 @@ class Shell:
     """The scripts that declare the parameters."""
     options: Mapping[str, object] = dataclasses.field(default_factory=dict)
     """DuckDB's own settings, such as `memory_limit`."""
+    scripts: Path | None = None
+    """The user's own copy of sql/."""
+
+    @property
+    def folder(self) -> Path:
+        """Where the scripts are, and where the shell runs."""
+        return self.scripts or locations.scripts()
 
     def spilling_to(self, folder: Path) -> Shell:
         """By default DuckDB writes what exceeds its memory beside the scripts, which may be read-only."""
@@ -63,7 +71,10 @@ class Shell:
 
     def rows(self, *steps: str, **variables: object) -> list[dict[str, Any]]:
         """Run the steps, of which one gives rows and no other prints, and return those rows."""
-        output = self._execute((".mode jsonlines", *steps), variables, capture=True)
+        # A script may leave the shell in another mode.
+        output = self._execute(
+            [*chain(*((".mode jsonlines", step) for step in steps))], variables, capture=True
+        )
         return [json.loads(line) for line in output.split("\n") if line.startswith("{")]
 
     def _execute(self, steps: Sequence[str], variables: Mapping[str, object], capture: bool) -> str:
@@ -72,16 +83,14 @@ class Shell:
             # The shell runs in sql/, but the user's relative paths start from here.
             f"SET file_search_path = {literal(Path.cwd())};",
             *(f"SET {name} = {literal(value)};" for name, value in self.options.items()),
-            *self.defaults,
-            self.fleet + "\n;",
-            *(_override(name, text) for name, text in self.settings.items()),
+            *self._parameters(),
             *(f"SET VARIABLE {name} = {literal(value)};" for name, value in variables.items()),
             *steps,
         ]
         with (
             subprocess.Popen(
                 [locations.shell(), *BATCH_FLAGS],
-                cwd=locations.scripts(),
+                cwd=self.folder,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE if capture else None,
                 stderr=subprocess.PIPE,
@@ -92,8 +101,29 @@ class Shell:
         ):
             output, errors = process.communicate("".join(f"{_as_input(step)}\n" for step in script))
         if process.returncode != 0:
-            raise HarvestError(errors.strip() or f"the DuckDB shell ended with status {process.returncode}")
+            raise HarvestError(_plain(errors) or f"the DuckDB shell ended with status {process.returncode}")
         return output or ""
+
+    def _parameters(self) -> list[str]:
+        if not (self.fleet or self.settings):
+            return list(self.defaults)
+        return [
+            *self.defaults,
+            "setup/declare_parameters.sql",
+            self.fleet + "\n;",
+            *map(_mention, self.settings),
+            "setup/check_names.sql",
+            *(_override(name, text) for name, text in self.settings.items()),
+            "setup/check_values.sql",
+        ]
+
+
+def _plain(errors: str) -> str:
+    """Our own messages, without the kind of error and the line of SQL that DuckDB adds."""
+    ours = re.fullmatch(
+        r"Invalid Input Error: (?:harvest: )?(.*?)(?:\n+LINE \d+: .*)?", errors.strip(), re.DOTALL
+    )
+    return ours[1] if ours else errors.strip()
 
 
 @contextlib.contextmanager
@@ -111,20 +141,27 @@ def _dying_with_us(process: subprocess.Popen[str]) -> Iterator[None]:
 def _as_input(step: str) -> str:
     if re.fullmatch(r"[\w/]+\.sql", step):
         return f".read {step}"
-    return step if step.startswith(".") or step.endswith(";") else f"{step};"
+    return step if step.rpartition("\n")[2].startswith(".") or step.endswith(";") else f"{step}\n;"
+
+
+def _mention(name: str) -> str:
+    """Makes the variable exist, so that its name can be checked before its value."""
+    if not re.fullmatch(r"[a-z_]\w*", name, re.ASCII):
+        raise HarvestError(f"--set: '{name}' is no parameter; parameters.sql lists them")
+    return f"SET VARIABLE \"{name}\" = getvariable('{name}');"
 
 
 def _override(name: str, text: str) -> str:
     """Numbers, lists and null are read as JSON; anything else takes the type of the parameter's default."""
-    unknown = f"--set: '{name}' is no parameter; sql/parameters.sql lists them"
-    if not re.fullmatch(r"[a-z_]\w*", name, re.ASCII):
-        raise HarvestError(unknown)
     try:
         value = literal(json.loads(text))
     except ValueError:
-        value = "'auto'" if text == "auto" else f"cast_to_type({literal(text)}, getvariable('{name}'))"
-    known = f"'{name}' IN (SELECT name FROM duckdb_variables())"
-    return f"SET VARIABLE {name} = CASE WHEN {known} THEN {value} ELSE error({literal(unknown)}) END;"
+        value, default = literal(text), f"getvariable('{name}')"
+        if text != "auto":
+            problem = literal(f"--set {name}={text}: write a value of type ")
+            refusal = f"error(concat({problem}, typeof({default}), ', such as ' || {default}))"
+            value = f"coalesce(TRY(cast_to_type({value}, {default})), {refusal})"
+    return f'SET VARIABLE "{name}" = {value};'
 
 
 def read_fleet(name: str) -> str:

@@ -1,4 +1,5 @@
 -- One row: how much a map says about which socket it is. Entropies are in bits.
+SET VARIABLE usual_cores = (SELECT cores FROM usual_shape);
 CREATE OR REPLACE TEMP TABLE identifiability AS
 WITH totals AS (
     SELECT sum(sockets) AS n, count(*) AS patterns, count_if(sockets = 1) AS singletons FROM map_patterns

@@ -1,4 +1,5 @@
 -- One row a mitigation, setting, window length and reader: the share of maps that can still be read off.
+SET VARIABLE usual_samples = (SELECT samples FROM usual_shape);
 CREATE OR REPLACE TABLE mitigations AS
 WITH settings AS (
     SELECT mitigation, setting, window_days, reader

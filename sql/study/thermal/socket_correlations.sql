@@ -8,7 +8,7 @@ SELECT year_month, rack, node, socket, core_a, core_b, r
 FROM thermal_pairs
 JOIN racks USING (node)
 ANTI JOIN two_die_months USING (year_month, node)
-WHERE r IS NOT NULL AND getvariable('channel') <> 'closed';
+WHERE r IS NOT NULL AND (SELECT state <> 'closed' FROM channel);
 
 -- What the matrix and the floorplans show: the user's own, or else study_month, or else the fullest month.
 SET VARIABLE matrix_month = (

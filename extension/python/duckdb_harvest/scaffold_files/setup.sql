@@ -20,8 +20,26 @@ SET VARIABLE database = (
     FROM glob(regexp_replace($out, '([*?\[])', '[\1]', 'g') || '/**')
 );
 
-.read parameters.sql
-.read ../fleet.sql
+-- What was set with -cmd wins over the defaults and fleet.sql. SQL cannot loop over variables, so this writes a script.
+CREATE TEMP TABLE given_variables AS FROM duckdb_variables();
+.read macros.sql
+COPY (
+    SELECT unnest([
+        string_agg(format('RESET VARIABLE "{}";', replace(name, '"', '""')), chr(10)),
+        '.read parameters.sql',
+        '.read ../fleet.sql',
+        string_agg(set_statement(name, value, type), chr(10))
+    ])
+    FROM given_variables
+) TO 'setup/given_variables.tmp' (FORMAT csv, HEADER false, QUOTE '', ESCAPE '');
+.read setup/given_variables.tmp
+SET VARIABLE out = (
+    SELECT if(value = $out, value, error('harvest: another run started in this folder at the same instant; try again'))
+    FROM given_variables
+    WHERE name = 'out'
+);
+.read setup/check_names.sql
+.read setup/check_values.sql
 
 -- A partitioned copy of no rows only makes its folder.
 COPY (SELECT 0 AS a, 0 AS b LIMIT 0) TO ($out) (PARTITION_BY a);
