@@ -50,11 +50,12 @@ def test_a_damaged_fleet_file_is_not_taken_for_the_default(tmp_path, content, me
         (["demo", "--set", "draws"], 2, "write NAME=VALUE"),
         (["demo", "--memory-limit", "4"], 2, "write a size such as"),
         (["demo", "--threads", "0"], 2, "write a whole number from 1"),
-        (["run", ".", "--forget", "22-08"], 1, "from the store of a raw archive"),
+        (["run", "counts.csv", "--forget", "22-08"], 1, "from the store of a raw archive"),
         (["walk"], 2, "invalid choice"),
     ],
 )
 def test_mistakes_are_named(tmp_path, arguments, status, message):
+    (tmp_path / "counts.csv").write_text("node,socket,core,day,n\n1,0,0,2022-08-01,4320\n")
     process = harvest(*arguments, "--out", tmp_path / "out", cwd=tmp_path)
     assert (process.returncode, message in process.stderr) == (status, True), process.stderr
 

@@ -126,7 +126,8 @@ def test_outputs_without_a_manifest_are_known_by_their_provenance(demo_out, tmp_
     out = shutil.copytree(demo_out, tmp_path / "it's [a] copy", ignore=shutil.ignore_patterns(".harvest"))
     (out / "parquet/mine.parquet").write_text("mine")
     for name in ("results", "simulated"):
-        assert ownership.written_earlier(out, name) == ownership.written_earlier(demo_out, name) != set()
+        outputs = ownership.written_earlier(demo_out, name) - {ownership.STAGES}
+        assert ownership.written_earlier(out, name) == outputs != set()
 
 
 def test_a_database_that_a_tool_has_written_to_is_still_ours(demo_out, tmp_path):

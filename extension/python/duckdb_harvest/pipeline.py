@@ -112,7 +112,7 @@ def _run_stages(
     late = [*drawn, *opening, *steps(plan[cut:]), *ending]
     if ownership.query(staging / ownership.WORK, "SELECT state FROM channel WHERE state <> 'open'"):
         print(
-            "No socket has a map, so the stages after the checks are skipped, and their tables are empty",
+            "No socket has a map. The stages after the checks are skipped, leaving empty tables",
             flush=True,
         )
         # With no rows to work on, their scripts only lay out the tables.
