@@ -121,6 +121,11 @@ FROM (SELECT unnest(map_entries(figures::MAP(VARCHAR, DOUBLE))) AS entry FROM qu
 WHERE isfinite(entry.value)
 ORDER BY figure;
 
+-- The demos
+
+-- Uniform on (0, 1) and fixed by the seed and the key, so that no thread count changes it.
+CREATE OR REPLACE TEMP MACRO chance(key) AS ((hash(hash(getvariable('seed'), key)) >> 11) + 0.5::DOUBLE) / 2 ** 53;
+
 -- Lots and the study
 
 

@@ -2,7 +2,8 @@
 
     python test/declarations.py [--fix] [sql/FOLDER ...]
 
-prints the faults. With --fix it first writes the `-- Reads:` lines.
+prints the faults. With --fix it first writes the `-- Reads:` lines and, if no folder is named,
+the chart of the stages in docs/pipeline.md.
 """
 
 import functools
@@ -17,8 +18,9 @@ import duckdb
 
 import duckdb_harvest
 from duckdb_harvest import locations
-from duckdb_harvest.stages import READS, declared_reads, scripts_read_by
+from duckdb_harvest.stages import INGEST, READS, Stage, declared_reads, plan, scripts_read_by, suppliers
 
+MANUAL = Path(__file__).resolve().parents[1] / "docs/pipeline.md"
 SESSION = {"run_parameters", "default_parameters", "preset_variables"}
 """Relations that parameters.sql gives every script."""
 
@@ -165,7 +167,6 @@ def scope_faults(scripts, order):
     parameters = {name for path in scripts_read_by("parameters.sql") for name in scripts[path].sets}
     shared = parameters | scripts["macros.sql"].variables | {"tables", "database", "data"}
     setters = {name for path in order for name in scripts[path].sets} - shared
-    macros = {name: path for path in order for name in scripts[path].macros}
     makers = {}
     for script in (scripts[path] for path in order):
         for name in script.reads(known):
@@ -180,22 +181,47 @@ def scope_faults(scripts, order):
             yield script.path, f"changes the parameter {name}"
         for name in script.variables & setters - script.sets:
             yield script.path, f"takes the variable {name} from another script"
-        for name in script.calls & macros.keys() - script.macros:
-            yield script.path, f"calls {name} of {macros[name]}; move it to macros.sql"
 
 
-def function_faults(scripts):
+def macro_faults(scripts):
+    shared = scripts["macros.sql"].macros
+    private = {name: path for path, script in scripts.items() for name in script.macros - shared}
+    for path, script in scripts.items():
+        for name in script.calls & private.keys() - script.macros:
+            yield path, f"calls {name} of {private[name]}; move it to macros.sql"
+        for name in script.macros & shared if path != "macros.sql" else ():
+            yield path, f"replaces {name} of macros.sql"
+
+
+@functools.cache
+def undocumented_functions():
     query = """
         SELECT function_name FROM duckdb_functions() GROUP BY ALL
         HAVING NOT bool_and(coalesce(description, '') <> '' AND len(examples) > 0)
     """
     with duckdb.connect() as bare:
         duckdbs = {name for (name,) in bare.sql("SELECT function_name FROM duckdb_functions()").fetchall()}
-    undocumented = {name for (name,) in connection().sql(query).fetchall()} - duckdbs
+    return {name for (name,) in connection().sql(query).fetchall()} - duckdbs
+
+
+def function_faults(scripts):
     for path, script in scripts.items():
         # SQL that is built as text has no syntax tree.
-        for name in script.calls & undocumented | set(re.findall(r"\b_harvest_\w+", script.text)):
+        for name in script.calls & undocumented_functions() | set(re.findall(r"\b_harvest_\w+", script.text)):
             yield path, f"calls {name}, which has no description and example"
+
+
+def diagram():
+    """The stages as a Mermaid chart. An arrow that a longer path implies is left out."""
+    every = [step for step in plan(locations.scripts()) if isinstance(step, Stage)]
+    ancestors, lines = {}, ["flowchart TD", f"    {INGEST} --> {every[0].name}"]
+    for place, stage in enumerate(every):
+        direct = [supplier.name for supplier in suppliers(stage, every[:place])]
+        implied = {name for supplier in direct for name in ancestors[supplier]}
+        ancestors[stage.name] = implied | set(direct)
+        if direct:
+            lines.append(f"    {' & '.join(name for name in direct if name not in implied)} --> {stage.name}")
+    return "```mermaid\n" + "\n".join(lines) + "\n```"
 
 
 def _declaration(reads):
@@ -218,8 +244,13 @@ def main(arguments):
             if path.startswith(folders) and (needs_declaration(script) or READS.search(script.text)):
                 script.text = _fixed(script, known)
                 Path(locations.scripts() / path).write_text(script.text)
+        if folders == ("",):
+            MANUAL.write_text(re.sub(r"(?s)```mermaid.*?```", diagram(), MANUAL.read_text()))
     found = [*declaration_faults(scripts), *scope_faults(scripts, scripts_read_by("run.sql"))]
-    faults = [f"sql/{path}: {fault}" for path, fault in sorted({*found, *function_faults(scripts)})]
+    faults = [
+        f"sql/{path}: {fault}"
+        for path, fault in sorted({*found, *macro_faults(scripts), *function_faults(scripts)})
+    ]
     sys.exit("\n".join(fault for fault in faults if fault.removeprefix("sql/").startswith(folders)) or 0)
 
 

@@ -1,4 +1,5 @@
--- One row per node and day with a boot time. A day is flagged if that time changed during it or before it.
+-- One row per node and day with a boot time, in Unix seconds. `flagged` says that the boot time changed during
+-- that day, or since the node's last recorded day.
 -- Reads: node_days
 CREATE OR REPLACE TABLE work.boot_days AS
 SELECT node, day, boot_min, boot_max, boot_n,

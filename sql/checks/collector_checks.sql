@@ -1,4 +1,5 @@
--- One row for each witness of detector 3, which tells a faulty collector from a lost core.
+-- One row per check of detector 3, which tells a faulty collector from a lost core by a second source:
+-- the OS's count of CPUs, the socket's power sensor, or the scheduler's configuration.
 -- Reads: configured_cpus, irregular_days, os_counts, os_days, os_departures, power_days, racks, stays, unusual_nodes,
 --   usual_shape
 CREATE OR REPLACE TABLE work.collector_checks AS

@@ -1,5 +1,5 @@
--- One row per socket-day on which all cores report, and all but a few are fully sampled.
--- `faded` needs only the BMC: those few fall well short of the best core, as when they stop during the day.
+-- One row per socket-day on which all cores report, and all but a few are fully sampled. `faded` says that those
+-- few fall well short of the best core, as when they stop during the day. This needs no data from the OS.
 -- Reads: presence, socket_days
 CREATE OR REPLACE TABLE work.fading_days AS
 WITH days AS (

@@ -1,5 +1,5 @@
--- One row per node and period, for the nodes that ever hold another part than the usual one:
--- the logical CPUs of its dies when they are whole.
+-- The logical CPUs that each node's OS should show. unusual_nodes has one row per node and period, for the few nodes
+-- that ever hold a die with another number of cores than the usual one.
 -- Reads: os_days, socket_days, usual_shape
 CREATE OR REPLACE TABLE work.unusual_nodes AS
 WITH steps AS (

@@ -1,4 +1,4 @@
--- One row per run of days on which a node's OS showed too few CPUs, with the cores that its BMC lost meanwhile.
+-- One row per run of days on which a node's OS showed too few CPUs, with the cores whose sensors fell silent meanwhile.
 -- Reads: boot_days, channel, fading_days, irregular_days, os_counts, racks, socket_days, stays
 CREATE OR REPLACE TABLE os_departures AS
 WITH low_days AS (

@@ -1,5 +1,7 @@
--- One row per day and socket number on which a metric seems to be missing: disable_map found it so, or a position
--- is silent on every node while sockets lack cores. A small fleet leaves positions unused, so silence alone proves nothing.
+-- One row per day and socket number on which a core's metric seems to be missing from the extraction: either
+-- harvest_socket_days says so, or one position is silent on every node while sockets lack cores. Silence alone
+-- proves nothing, since every die of a small fleet may have that position disabled. `partial` says that enough
+-- sockets lack cores to be sure.
 -- Reads: channel, recorded_days, reporting_sockets
 CREATE OR REPLACE TABLE work.silent_positions AS
 WITH reported AS (

@@ -1,4 +1,4 @@
--- One row for detector 4, the mirror test: do a node's sockets ever just trade their maps?
+-- One row, for detector 4: do a node's sockets ever exchange their maps? Such an event is called a mirror.
 -- Reads: map_changes, stays
 CREATE OR REPLACE TABLE work.tag_swap_check AS
 WITH events AS (

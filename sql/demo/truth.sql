@@ -1,9 +1,6 @@
 -- What is planted in the demo fleet. The pipeline never sees these tables.
 -- Reads: nothing
 
--- Uniform on (0, 1) and fixed by the seed and the key, so that no thread count changes it.
-CREATE OR REPLACE TEMP MACRO chance(key) AS ((hash(hash(getvariable('seed'), key)) >> 11) + 0.5::DOUBLE) / 2 ** 53;
-
 -- The first rack of the second lot.
 SET VARIABLE demo_boundary = $demo_nodes // $nodes_per_rack * 5 // 12;
 

@@ -1,4 +1,5 @@
 -- One row per file of the count tables. Only daily/ must be there.
+-- This also sets the variables through which the macros stored, as_node and is_shared see those files.
 -- Reads: nothing
 CREATE OR REPLACE TABLE work.input_files AS
 SELECT parse_path(file)[-2] AS folder, file

@@ -1,5 +1,6 @@
--- One row per day that two adjacent months of an archive both hold, as when its months follow local time.
--- `is_whole` says that one of them was counted with the other's samples, repeats left out.
+-- One row per UTC day that two adjacent months of an archive both hold, as when its months follow local time.
+-- The views in this folder merge the two parts of such a day. `is_whole` says that one part already counts the
+-- samples of both, so that they must not be added.
 -- Reads: nothing
 CREATE OR REPLACE TABLE work.shared_days AS
 WITH months AS (

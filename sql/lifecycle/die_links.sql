@@ -1,5 +1,5 @@
--- One row per stay whose map left a socket at about the same time. `donor` is the stay that it continues,
--- or NULL if every such stay went to a better claim.
+-- One row per stay that may continue another: its map left some socket at about the time that it arrived.
+-- `donor` is the stay that it continues, or NULL if each candidate fits another arrival better.
 -- Reads: stays
 CREATE OR REPLACE TABLE work.die_links AS
 WITH RECURSIVE candidates AS (
@@ -13,7 +13,8 @@ WITH RECURSIVE candidates AS (
         AND leaving.last_day < arriving.first_day
         AND (days_apart <= $trace_days OR NOT far AND arriving.day_before < leaving.next_first_day)
 ),
--- Each round settles the pairs that are best for both sides, and the next keeps what they left free.
+-- Greedy matching. Each round settles the pairs that are the first choice of both their stays,
+-- and drops the other pairs that hold one of those stays.
 rounds AS (
     SELECT stay, donor, rank, false AS settled FROM candidates
     UNION ALL
@@ -27,8 +28,8 @@ rounds AS (
 links AS (
     FROM candidates SEMI JOIN (FROM rounds WHERE settled) USING (rank)
 ),
--- A pair that lost casts doubt if it could have won with no link growing longer. Where both its sides
--- are taken, their two partners must be able to pair up instead.
+-- A link is ambiguous if a rejected pair could take its place with no more moves between nodes. If both stays
+-- of that pair are linked elsewhere, their two partners must be able to form a pair instead.
 rivals AS (
     SELECT unnest([rival.stay, of_donor.stay]) AS doubted
     FROM (FROM candidates ANTI JOIN links USING (rank)) AS rival

@@ -1,5 +1,5 @@
--- One row per socket and spell of missing cores. A die's symptoms with no clean day between them are one spell,
--- and the gravest of them names it.
+-- One row per socket and period with missing cores. Symptoms with no clean day between them form one episode,
+-- which takes its kind from the most serious of them.
 -- Reads: clean_runs, fading_days, os_counts, os_departures, short_days
 CREATE OR REPLACE TABLE work.episodes AS
 WITH symptoms AS (

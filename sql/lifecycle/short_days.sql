@@ -1,5 +1,5 @@
--- One row per socket-day with too few cores, and what it is taken for.
--- The OS counts a whole node, so it confirms a loss only if every socket is in plain view and the numbers add up.
+-- One row per socket-day with too few cores, and its likely cause. The OS counts a whole node's CPUs, so it
+-- confirms a loss only if all the node's sockets are fully sampled and the numbers add up.
 -- Reads: irregular_days, reporting_sockets, socket_days
 CREATE OR REPLACE TABLE work.short_days AS
 WITH days AS (

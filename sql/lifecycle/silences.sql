@@ -1,10 +1,10 @@
--- One row per spell in which a socket that has reported before gives no sample, while the fleet does.
+-- One row per period in which a socket that has reported before gives no sample, while the rest of the fleet does.
 -- Reads: clean_runs, racks, socket_days
 CREATE OR REPLACE TABLE work.silences AS
 WITH first_days AS (
     SELECT node, socket, min(day) AS since FROM socket_days GROUP BY node, socket
 ),
--- Neither one node's wrong clock nor the samples that spill past the last midnight make a day of the fleet.
+-- The days on which the fleet reports. One node's wrong clock, or a few samples just past midnight, do not count.
 fleet_days AS (
     SELECT day, row_number() OVER (ORDER BY day) AS place
     FROM socket_days

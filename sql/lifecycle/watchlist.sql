@@ -4,7 +4,7 @@ CREATE OR REPLACE TABLE watchlist AS
 WITH losses AS (
     SELECT *, kind = 'core loss' AS confirmed FROM incidents WHERE is_loss(kind)
 ),
--- The samples that spill past the last midnight say nothing about the state of a socket.
+-- A record often ends a few samples past midnight, and that last day says nothing about a socket.
 latest_days AS (
     SELECT node, socket, max(day) AS day, arg_max(coalesce(reason, 'none'), day) AS latest_flaw
     FROM socket_days SEMI JOIN losses USING (node, socket)

@@ -1,6 +1,6 @@
--- One row: whether the collector keeps the cores' physical numbers.
--- disable_map has judged each socket and period, so one clean day with a gap keeps the channel open for the rest.
--- Without any, it is closed if more sockets lack gaps than chance explains.
+-- One row: whether the collector keeps the cores' physical numbers (the channel is open) or renumbers the active
+-- cores 0, 1, 2, ... (closed), which hides the maps. One clean day with a gap between its cores proves it open.
+-- Without any, it is closed if more sockets lack gaps than chance explains, and undecidable otherwise.
 -- Reads: reporting_sockets, usual_shape
 CREATE OR REPLACE TABLE work.channel AS
 WITH tally AS (

@@ -33,7 +33,7 @@ SELECT node, CASE
         nullif(regexp_extract(node::VARCHAR, coalesce($rack_pattern, '()'), 1), ''),
         error(format('rack_pattern: the first group of {} finds no rack in node {}; widen it', $rack_pattern, node))
     )
-    -- A name such as r12n07 holds its rack. Any other, such as 247 or node247, is counted off.
+    -- A name such as r12n07 holds its rack. Any other, such as 247 or node247, has its number divided by nodes_per_rack.
     ELSE coalesce(
         nullif(regexp_extract(host, '^(.*\d)\D+\d+$', 1), ''),
         (coalesce(TRY_CAST(regexp_extract(host, '(\d+)\D*$', 1) AS INTEGER), 0) // $nodes_per_rack)::VARCHAR

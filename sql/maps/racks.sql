@@ -1,4 +1,4 @@
--- One row per node. Racks keep their numbers if nothing else tells their names apart, and are counted off otherwise.
+-- One row per node, with its rack's number. Names such as r1 and r2 keep their numbers; others are numbered in sort order.
 -- Reads: rack_names
 CREATE OR REPLACE TABLE racks AS
 WITH names AS (

@@ -1,4 +1,5 @@
--- One row per socket that ever reports, whether or not its days are trusted later.
+-- One row per socket that ever reports, with what its days say about the numbering of its cores.
+-- A day is gapless if the cores that report have consecutive numbers.
 -- Reads: recorded_days
 CREATE OR REPLACE TABLE work.reporting_sockets AS
 WITH shown AS (

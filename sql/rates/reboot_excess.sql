@@ -1,4 +1,5 @@
--- One row per reboot rule: the share of changes with a reboot, less that of unchanged intervals as long as they.
+-- One row per reboot rule: the share of map changes with a reboot, less that share among unchanged intervals of the
+-- same length. Its limits come from a bootstrap over racks; draw 0 is the data.
 -- Reads: gap_bins, reboot_strata
 CREATE OR REPLACE TABLE work.reboot_excess AS
 WITH bin_sums AS (

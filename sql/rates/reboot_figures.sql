@@ -1,4 +1,4 @@
--- One row per group of figures: whether maps change only across a reboot, by the flag rule and the epoch rule.
+-- One row per group of figures: whether maps change only across a reboot. The macro reboots_between has the two rules.
 -- Reads: boot_days, reboot_excess, reboot_strata, reboot_tallies
 CREATE OR REPLACE TABLE work.reboot_figures AS
 SELECT MAP {'boot_node_days': count(*)::DOUBLE, 'boot_node_days_flagged': count(*) FILTER (flagged)} AS figures

@@ -1,4 +1,5 @@
--- One row per reboot rule and group of a node's steady intervals that are alike.
+-- One row per reboot rule and group of like intervals. An interval runs from one clean day of a node to the next;
+-- `changed` and `unchanged` count the sockets whose map did and did not change over it.
 -- Reads: boot_days, clean_runs, gap_bins, racks
 CREATE OR REPLACE TABLE work.reboot_tallies AS
 WITH steps AS (

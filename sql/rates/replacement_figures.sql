@@ -1,4 +1,4 @@
--- One row per group of figures: moved dies, and replacement rates in percent a socket-year.
+-- One row per group of figures: moved dies, and replacement rates in percent per socket-year.
 -- Reads: steady_sockets, traces
 CREATE OR REPLACE TABLE work.replacement_figures AS
 WITH exposure AS (

@@ -1,5 +1,5 @@
--- One row per steady die change and tracing window: whether its new map left another socket within that window.
--- Unlike the table dies, this lets a donor serve any number of changes.
+-- One row per die change after commissioning and tracing window: whether the new map left another socket within
+-- that window. Unlike in the table dies, one departure may explain any number of arrivals, as in the study.
 -- Reads: lots, maps, steady_sockets, transitions
 CREATE OR REPLACE TABLE work.traces AS
 WITH windows(reach, days) AS (

@@ -18,46 +18,34 @@ ROLL_UP = """
     SELECT NULL
 """
 
-# The fewest draws with which every step still runs. The lot scan keeps enough to find its boundary.
-TOKEN_DRAWS = {
-    "lot_permutations": "199",
-    **dict.fromkeys(
-        [
-            *("draws", "mixing_steps", "rhat_steps", "sequential_draws", "overlap_shuffles", "lot_rescans"),
-            *("pairwise_refits", "pairwise_simulations", "thermal_bootstraps", "floorplan_shuffles"),
-            *(
-                "rate_draws",
-                "hazard_draws",
-                "concordance_partitions",
-                "concordance_permutations",
-                "power_draws",
-            ),
-        ],
-        "2",
-    ),
-}
 
-
-def run(tables: Path, settings: dict[str, str]) -> None:
+def run(tables: Path) -> None:
     # The shell prints each step to this process's output. A contender has its process to itself.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     with tempfile.TemporaryDirectory() as out:
-        pipeline.run(Shell(settings=settings), tables, Path(out))
+        pipeline.run(Shell(), tables, Path(out))
+
+
+def run_to_lifecycle(tables: Path) -> None:
+    """As a run does it, with the working tables stored."""
+    with tempfile.TemporaryDirectory() as out:
+        database = Path(out) / pipeline.DATABASE
+        Shell().rows("open.sql", *pipeline.RECORD, "publish/close.sql", tables=tables, database=database)
 
 
 def case_reproduce() -> Case:
     tables = inputs.shared("m100")
     roll_up = ROLL_UP.format(files=literal(tables / "daily/*.parquet"))
     return Case(
-        about="every step of `make reproduce` on Marconi100's 31 months",
+        about="the stages of `make reproduce` on Marconi100's 31 months",
         contenders=[
             sql("roll-up", roll_up, threads=os.cpu_count() or 1),
-            Contender("deterministic steps", partial(run, tables, TOKEN_DRAWS)),
-            Contender("whole run", partial(run, tables, {})),
+            Contender("up to lifecycle", partial(run_to_lifecycle, tables)),
+            Contender("whole run", partial(run, tables)),
         ],
         targets=[
-            costs_at_most("deterministic steps", "roll-up", 15),
-            costs_at_most("whole run", "roll-up", 50),
+            costs_at_most("up to lifecycle", "roll-up", 5),
+            costs_at_most("whole run", "roll-up", 13),
             memory_below("whole run", 4096),
         ],
         repeats=1,

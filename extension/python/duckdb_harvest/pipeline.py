@@ -37,12 +37,12 @@ def run(
     selection: Selection | None = None,
 ) -> None:
     """Analyse the input at `paths`, and replace the results in `out`."""
-    paths, out = expand(paths), out.resolve()
+    out = out.resolve()
     ingestion, selection = ingestion or Ingestion(), selection or Selection()
     plan = stages.plan(shell.folder)
     every = [step for step in plan if isinstance(step, Stage)]
     chosen = [stage.name for stage in stages.select(every, selection.name, selection.onward)]
-    outputs = output.Outputs(out, "results", [*paths, *shell.named_files()], main_table="maps")
+    outputs = output.Outputs(out, "results", [*expand(paths), *shell.named_files()], main_table="maps")
     with output.locked(out), contextlib.ExitStack() as stack:
         outputs.check(DATABASE, ownership.WORK, ownership.REOPEN, REPORT, "parquet/maps.parquet")
         kept = reruns.stored(out) if 0 < len(chosen) < len(every) else None

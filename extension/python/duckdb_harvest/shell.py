@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import dataclasses
 import json
@@ -172,7 +173,8 @@ def read_fleet(name: str) -> str:
         raise HarvestError(f"--fleet: there is no file '{name}'; give a path or one of {', '.join(shipped)}")
     content = path.read_bytes()
     try:
-        text = "\n".join(content.decode(json.detect_encoding(content)).splitlines())
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = "\n".join(content.decode("utf-16" if is_utf16 else "utf-8-sig").splitlines())
     except UnicodeDecodeError as error:
         raise HarvestError(f"--fleet: {path} is not UTF-8 or UTF-16 text; save it as UTF-8") from error
     # The shell would drop the line after a NUL, and an empty file would pass for the default fleet.
