@@ -1,4 +1,4 @@
-"""Opens a report in headless Chromium, on a laptop's screen.
+"""Opens a report in headless Chromium, on a laptop's screen or a phone's.
 
 browser.py REPORT PICTURE   saves the README's picture from the report
 """
@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 LAPTOP = {"width": 1280, "height": 720}
+PHONE = {"width": 390, "height": 800}
 
 
 @contextlib.contextmanager
@@ -24,14 +25,14 @@ def chromium():
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=path, args=FLAGS) as browser,
     ):
-        yield browser.new_context(viewport=LAPTOP, offline=True)
+        yield browser
 
 
 @contextlib.contextmanager
-def opened(browser, report):
+def opened(browser, report, screen=LAPTOP):
     """The page once it is drawn. Leaving the block asserts that it raised nothing and fetched nothing."""
     problems, address = [], Path(report).resolve().as_uri()
-    with browser.new_page() as page:
+    with browser.new_page(viewport=screen, has_touch=screen is PHONE, offline=True) as page:
         page.set_default_timeout(120_000)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))

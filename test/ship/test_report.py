@@ -1,21 +1,24 @@
 """report.html in headless Chromium. `opened` also asserts that the page raises and fetches nothing."""
 
+import itertools
 import json
-import shutil
+import re
 
-import duckdb
+import plotly.graph_objects as go
 import pytest
 
-from browser import LAPTOP, chromium, opened
-from duckdb_harvest.report import write_report
-from duckdb_harvest.report.tables import QUERIES
-from pipeline import open_results
+from browser import LAPTOP, PHONE, chromium, opened
+from duckdb_harvest import results
+from duckdb_harvest.report import wording, write_report
+from duckdb_harvest.report.tables import QUERIES, read_tables
+from duckdb_harvest.shell import literal
 
-SECTIONS = ["checks", "maps", "rates", "pairs", "thermal", "incidents", "claims", "lookup"]
 DRAWN_PATTERNS = """() => [...document.querySelectorAll('#found .die')].map(die =>
     [...die.querySelectorAll('.core')]
-        .map(core => core.matches('.active') ? 1 : core.matches('.disabled') ? 0 : '?').join(''))"""
+        .map(core => ({active: 1, disabled: 0, lost: 'x', unobserved: '?'})[core.classList[1]]).join(''))"""
+BOXES = "all => all.map(each => each.getBoundingClientRect().toJSON())"
 MARKUP = "</script><script>alert(1)</script><img src=x onerror=alert(2)><b>{{ 7 * 7 }}&amp;\"'<!--"
+FLOOR = "[data-figure=floor]"
 
 
 @pytest.fixture(scope="module")
@@ -30,9 +33,14 @@ def demo_page(browser, demo_out):
         yield page
 
 
-def unavailable(page):
-    missing = "section:has(> .missing:has-text('Not available'))"
-    return page.locator(missing).evaluate_all("sections => sections.map(section => section.id)")
+@pytest.fixture(scope="module")
+def real_page(browser, real_out):
+    with opened(browser, real_out / "report.html") as page:
+        yield page
+
+
+def sections(page):
+    return page.locator("section").evaluate_all("all => all.map(section => section.id)")
 
 
 def traces(page, figure):
@@ -40,148 +48,258 @@ def traces(page, figure):
     return json.loads(page.evaluate(drawn))
 
 
-def edited_report(demo_out, folder, edit):
-    """The report of the demo's results after `edit(con)`."""
-    database = shutil.copy(demo_out / "results.duckdb", folder / "results.duckdb")
-    with duckdb.connect(str(database)) as con:
-        edit(con)
+def report_of(database):
     write_report(database)
-    return folder / "report.html"
+    return database.with_name("report.html")
 
 
-def test_every_query_fits_the_results(demo_results):
-    """The page takes a missing table for an empty one, so a renamed table must fail here."""
-    for path in QUERIES.glob("*.sql"):
-        assert demo_results.execute(path.read_text()).description, path.name
+def rows_of(database, *queries):
+    with results.opened(database) as con:
+        return read_tables(con, [QUERIES / f"{query}.sql" for query in queries])
 
 
-def test_the_verdicts_lead_on_a_laptop_screen(demo_page, demo_results):
-    assert demo_page.locator("section").evaluate_all("all => all.map(section => section.id)") == SECTIONS
-    verdicts = demo_results.execute("SELECT verdict FROM checks ORDER BY detector, name").fetchall()
-    badges = demo_page.locator("#checks .badge")
-    assert badges.all_inner_texts() == [verdict for (verdict,) in verdicts]
+def test_the_first_screen_answers_and_names_the_socket_in_trouble(demo_page):
     demo_page.evaluate("scrollTo(0, 0)")
-    assert badges.last.bounding_box()["y"] < LAPTOP["height"]
-    assert demo_page.evaluate("document.documentElement.scrollWidth") <= LAPTOP["width"]
+    assert demo_page.inner_text("#answer").startswith("Yes: 480 of 480 sockets have a map")
+    (line,) = demo_page.locator("#attention li").all()
+    assert (
+        " ".join(line.inner_text().split()) == "Node 3, socket 1 Has lost core 6. Since 2022-08-08, in rack 0"
+    )
+    assert demo_page.locator("#checks .badge").first.bounding_box()["y"] < LAPTOP["height"]
 
 
-def test_the_demo_draws_all_but_the_claims(demo_page):
-    assert unavailable(demo_page) == ["claims"]
-    for chart in demo_page.locator(".chart").all():
-        assert chart.locator(".hm image, .point").count() > 0, chart.get_attribute("data-figure")
+@pytest.mark.parametrize(
+    ("edit", "word"),
+    [
+        ("UPDATE checks SET verdict = 'flagged' WHERE name = 'configured_cpus'", "Only with care"),
+        (
+            "UPDATE checks SET verdict = 'flagged' WHERE name = 'collector_faults';"
+            "UPDATE lifecycle_figures SET value = 0 WHERE figure = 'os_samples_whole_percent_compute_nodes'",
+            "Only with care",
+        ),
+        ("UPDATE maps SET pattern = NULL, status = 'no clean day: x' WHERE node > 99", "Only in part"),
+        ("UPDATE maps SET pattern = NULL, status = 'closed channel: x'", "There are no maps"),
+        ("DELETE FROM checks", "Cannot tell"),
+    ],
+)
+def test_the_answer_follows_the_checks(edited, edit, word):
+    tables = rows_of(edited(edit), "fleet", "checks", "findings", "unmapped")
+    cards = wording.cards(tables["checks"], tables["findings"])
+    assert wording.answer(tables["fleet"], cards, tables["unmapped"]).word == word
 
 
-def test_the_figures_hold_the_tables_values(demo_page, demo_results):
-    coloured = [
+def test_every_class_of_incident_is_explained(demo_results):
+    comment = """SELECT comment FROM duckdb_columns()
+        WHERE (schema_name, table_name, column_name) = ('main', 'incidents', 'kind')"""
+    listed = re.sub(r" \(.*?\)|\bor |\.$", "", demo_results.execute(comment).fetchone()[0]).split(", ")
+    assert set(listed) - wording.KINDS.keys() == {"map change"}
+
+
+def test_the_cards_give_totals_and_nodes_in_plain_words(real_page):
+    text = real_page.inner_text("#checks")
+    assert not re.search(r"_|\w/|\(s\)|\bopen\b|flagged|mirror|steady", text)
+    assert "47 of 1,671,297 socket-days" in text and "On 21 it kept all its CPUs: nodes 296, 356." in text
+    assert real_page.locator("[data-check=socket_tag_swaps] a").count() == 23
+    assert (
+        "23 of the 161 times" in text
+        and real_page.locator(".kind:has-text('traded') button").inner_text() == "23"
+    )
+
+
+def test_the_real_record_shows_its_lots_and_its_silent_nodes(real_page):
+    assert real_page.locator("section > .missing").count() == 0
+    assert real_page.locator("#attention a").all_inner_texts() == ["980", "981", "982", "983"]
+    assert "lot boundary lies before rack 22" in real_page.inner_text("#maps")
+    assert "For 49 of the sockets, that is an earlier one" in real_page.inner_text("#maps")
+    assert real_page.locator("[data-figure=racks]").evaluate("chart => chart.layout.shapes[0].x0") == 21.5
+    assert real_page.locator("[data-figure=pairs] .shapelayer path").count() == 20
+
+
+def test_the_claims_can_be_filtered(real_page, real_results):
+    def shown():
+        return real_page.locator("#claims tbody tr:not([hidden]) th").all_text_contents()
+
+    def claims(condition):
+        return real_results.execute(f"SELECT count(*) FROM claims WHERE {condition}").fetchone()[0]
+
+    assert len(shown()) == claims("true")
+    real_page.uncheck("#claims [value=reproduced]")
+    assert len(shown()) == claims("status <> 'reproduced'")
+    real_page.fill("#claims [name=words]", "DEPARTURES os:")
+    assert [claim.strip() for claim in shown()] == ["OS: departures"]
+
+
+def test_the_charts_hold_the_tables_values(demo_page, demo_results):
+    assert sections(demo_page) == [
+        "attention",
+        "checks",
+        "maps",
+        "rates",
+        "pairs",
+        "thermal",
+        "incidents",
+        "lookup",
+    ]
+    for figure in json.loads(demo_page.text_content("#data"))["figures"].values():
+        go.Figure(figure)  # Plotly's script ignores a misspelt property, but this raises.
+
+    hovers = [
         hover
         for trace in traces(demo_page, "floor")
-        for states, hovers in zip(trace.get("z", []), trace["text"], strict=False)
-        for state, hover in zip(states, hovers, strict=True)
-        if state == trace["zmax"]
+        if "z" in trace
+        for line in trace["text"]
+        for hover in line
     ]
-    disabled = demo_results.execute("SELECT node, socket, unnest(disabled_slices) FROM maps").fetchall()
-    assert sorted(coloured) == sorted(
-        "node {}, socket {}<br>slice {}: disabled".format(*row) for row in disabled
+    latest = (
+        "SELECT node, socket, unnest(arg_max(disabled_slices, valid_from)) FROM dies GROUP BY node, socket"
     )
+    assert sorted(hover for hover in hovers if hover and hover.endswith(": disabled")) == sorted(
+        "node {}, socket {}<br>slice {}: disabled".format(*row)
+        for row in demo_results.execute(latest).fetchall()
+    )
+    assert [hover for hover in hovers if hover and "lost" in hover] == [
+        "node 3, socket 1<br>slice 3: has a lost core"
+    ]
 
     for figure, query in {
         "pairs": "SELECT slice_a, slice_b, z FROM curveball_tests "
         "WHERE statistic = 'pair' AND null_model = 'overall'",
         "thermal": "SELECT core_a, core_b, r FROM thermal_matrix",
     }.items():
-        (cells,), rows = (
-            [trace["z"] for trace in traces(demo_page, figure)],
-            demo_results.execute(query).fetchall(),
-        )
-        assert rows and [(a, b, cells[b][a]) for a, b, _ in rows] == rows
-
-    marks = demo_page.locator("[data-figure=timeline] .scatterlayer .point").count()
-    assert (marks,) == demo_results.execute("SELECT count(*) FROM incidents").fetchone()
+        (trace,), rows = traces(demo_page, figure), demo_results.execute(query).fetchall()
+        assert rows and [(a, b, trace["z"][b][a]) for a, b, _ in rows] == rows
 
 
-def test_the_look_up_draws_each_die_of_a_node(demo_page, demo_results):
-    (node,) = demo_results.execute("SELECT min(node) FROM dies WHERE arrival <> 'first seen'").fetchone()
-    demo_page.fill("#node", f" {node} ")
-    dies = demo_results.execute(
-        "SELECT pattern FROM dies WHERE node = ? ORDER BY socket, valid_from DESC", [node]
+def test_the_timeline_hides_no_event(real_page, real_results):
+    for lane in real_page.locator(".lane:has(.kind)").all():
+        total, *counts = (int(text.replace(",", "")) for text in lane.locator("button").all_inner_texts())
+        assert sum(counts) == total
+    real_page.click(".lane:has-text('Board or node changed') .periods button")
+    march = "SELECT DISTINCT node::VARCHAR FROM transitions WHERE class = 'NODE-SWAP' AND day_after < ?"
+    nodes = [node for (node,) in real_results.execute(march, ["2020-04-01"]).fetchall()]
+    assert len(nodes) > 30 and set(real_page.locator("#listed a").all_inner_texts()) == set(nodes)
+
+
+def test_the_look_up_draws_each_die_and_its_lost_cores(real_page, real_results):
+    assert real_page.input_value("#node") == ""
+    real_page.locator("#node").press_sequentially("347")
+    assert real_page.url.endswith("#node=347")
+    dies = real_results.execute("SELECT pattern FROM dies WHERE node = 347 ORDER BY socket, valid_from DESC")
+    *whole, pulled = (pattern for (pattern,) in dies.fetchall())
+    assert real_page.evaluate(DRAWN_PATTERNS) == [*whole, f"{pulled[:8]}xx{pulled[10:]}"]
+
+    real_page.fill("#node", "constructor")
+    assert (
+        real_page.inner_text("#found") == "No node is named “constructor”." and "node=" not in real_page.url
     )
-    assert demo_page.evaluate(DRAWN_PATTERNS) == [pattern for (pattern,) in dies.fetchall()]
-    assert demo_page.locator("#found tr").count() > 0
 
-    demo_page.fill("#node", "constructor")
-    assert demo_page.inner_text("#found") == "No node is named “constructor”."
+
+def test_a_node_link_works_every_time(demo_page):
+    for _ in range(2):
+        demo_page.click("#attention a")
+        demo_page.wait_for_function("() => scrollY > 2000")
+        assert demo_page.inner_text("#found > h3") == "Node 3, rack 0, lot A"
 
 
 def point_at(page, element, x, y):
     """Plotly lays a sheet over its marks to take the pointer, so move the mouse to the place itself."""
     element.evaluate("element => element.scrollIntoView({block: 'center'})")
     box = element.bounding_box()
-    page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+    place = box["x"] + x * box["width"], box["y"] + y * box["height"]
+    page.mouse.move(*place)
     page.wait_for_selector(".hovertext")
+    return place
 
 
-def click(page):
-    page.mouse.down()
-    page.mouse.up()
-    page.wait_for_url("**/*#node=*")
+def test_a_double_click_zooms_out_and_a_click_looks_up(demo_page):
+    demo_page.fill("#node", "")
+    floor, span = demo_page.locator(FLOOR), "chart => chart.layout.xaxis.range"
+    whole = floor.evaluate(span)
+    x, y = point_at(demo_page, floor.locator(".hm image").first, 0.01, 0.05)
+    demo_page.mouse.down()
+    demo_page.mouse.move(x + 40, y + 60, steps=3)
+    demo_page.mouse.up()
+    demo_page.wait_for_function(f"() => document.querySelector('{FLOOR}').layout.xaxis.range[1] < 20")
+    demo_page.mouse.move(x + 50, y + 50)
+    demo_page.wait_for_selector(".hovertext")
+    demo_page.wait_for_timeout(500)  # Or the drag would count as a first click.
+    demo_page.mouse.dblclick(x + 50, y + 50)
+    demo_page.wait_for_timeout(600)  # A single click would have acted by now.
+    assert floor.evaluate(span) == whole and "node=" not in demo_page.url
+
+    demo_page.mouse.click(*point_at(demo_page, floor.locator(".hm image").first, 0.01, 0.99))
+    demo_page.wait_for_url("**/*#node=19")
+    assert demo_page.inner_text("#found > h3").startswith("Node 19, rack 0")
 
 
-def test_a_click_on_a_socket_looks_up_its_node(demo_page, demo_results):
-    point_at(demo_page, demo_page.locator("[data-figure=floor] .hm image").first, 0.01, 0.99)
-    click(demo_page)
-    (last,) = demo_results.execute("SELECT max(node) FROM maps WHERE rack = 0").fetchone()
-    assert demo_page.inner_text("#found > h3").startswith(f"Node {last}, rack 0")
+def assert_fits(page):
+    page.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert page.locator("table, .window, dl").evaluate_all(
+        "all => all.every(box => box.scrollWidth <= box.clientWidth + 1)"
+    )
+    labels = page.locator(f"{FLOOR} .textpoint").evaluate_all(BOXES)
+    assert labels and all(box["left"] >= 0 and box["right"] <= PHONE["width"] for box in labels)
+    assert all(a["right"] < b["left"] or a["bottom"] < b["top"] for a, b in itertools.pairwise(labels))
 
 
-def test_the_real_record_shows_its_lots_and_claims(browser, real_out):
-    with (
-        opened(browser, real_out / "report.html") as page,
-        open_results(real_out / "results.duckdb") as results,
-    ):
-        assert unavailable(page) == []
-        assert "lot boundary lies before rack 22" in page.inner_text("#maps")
-        assert page.locator("[data-figure=racks]").evaluate("chart => chart.layout.shapes[0].x0") == 21.5
-        assert page.locator("[data-figure=pairs] .shapelayer path").count() == 20
-        (claims,) = results.execute("SELECT count(*) FROM claims").fetchone()
-        assert page.locator("#claims details tr").count() == 1 + claims
-
-
-def test_markup_in_names_stays_text(browser, demo_out, tmp_path):
-    def rename(con):
-        for table in ("maps", "racks", "map_cores", "dies", "incidents", "watchlist"):
-            con.execute(
-                f"CREATE OR REPLACE TABLE {table} AS SELECT * REPLACE (? || node AS node) FROM {table}",
-                [MARKUP],
-            )
-        for table, column in [
-            ("checks", "evidence"),
-            ("incidents", "evidence"),
-            ("provenance", "value"),
-            ("lots", "lot"),
+def test_a_phone_shows_all_and_scrolls_over_charts(browser, real_out):
+    with opened(browser, real_out / "report.html", PHONE) as page:
+        page.fill("#node", "347")
+        assert_fits(page)
+        page.locator(FLOOR).evaluate("chart => chart.scrollIntoView()")
+        before, touch = page.evaluate("scrollY"), page.context.new_cdp_session(page)
+        for kind, heights in [
+            ("touchStart", [500]),
+            *(("touchMove", [y]) for y in (450, 350, 250)),
+            ("touchEnd", []),
         ]:
-            con.execute(f"UPDATE {table} SET {column} = ?", [MARKUP])
-        con.execute("UPDATE racks SET rack_name = ? || rack", [MARKUP])
-        con.execute(
-            "INSERT INTO archive_months (year_month, status, reason) VALUES ('22-07', 'skipped', ?)", [MARKUP]
-        )
+            touch.send(
+                "Input.dispatchTouchEvent",
+                {"type": kind, "touchPoints": [{"x": 150, "y": y} for y in heights]},
+            )
+        page.wait_for_function(f"() => scrollY > {before + 100}")
 
-    with opened(browser, edited_report(demo_out, tmp_path, rename)) as page:
-        assert page.locator("main img, main script").count() == 0
+
+def test_long_names_fit_and_their_markup_stays_text(browser, edited):
+    markup = literal(MARKUP)
+    renamed = (
+        "maps",
+        "racks",
+        "map_cores",
+        "dies",
+        "incidents",
+        "watchlist",
+        "irregular_days",
+        "os_departures",
+        "transitions",
+    )
+    database = edited(
+        *(
+            f"CREATE OR REPLACE TABLE {table} AS SELECT * REPLACE ({markup} || node AS node) FROM {table}"
+            for table in renamed
+        ),
+        f"UPDATE incidents SET evidence = {markup}",
+        f"UPDATE provenance SET value = {markup} WHERE kind <> 'format'",
+        f"UPDATE lots SET lot = lot || {markup}",
+        f"UPDATE racks SET rack_name = {markup} || rack",
+        f"INSERT INTO archive_months (year_month, status, reason) VALUES ('22-07', 'skipped', {markup})",
+    )
+    with opened(browser, report_of(database), PHONE) as page:
         assert page.inner_text("#checks .month") == f"Month 22-07 skipped {MARKUP}"
-        assert page.locator("[data-figure=floor] .textpoint").first.text_content() == f"{MARKUP}0"
-        point_at(page, page.locator("[data-figure=floor] .hm image").first, 0.01, 0.01)
+        assert f"{MARKUP}0".endswith(page.locator(f"{FLOOR} .textpoint").first.text_content()[1:])
+        point_at(page, page.locator(f"{FLOOR} .hm image").first, 0.01, 0.01)
         assert f"node {MARKUP}0," in page.text_content(".hovertext")
-        click(page)
-        assert page.inner_text("#found > h3") == f"Node {MARKUP}0, rack {MARKUP}0, lot {MARKUP}"
-        point_at(page, page.locator("[data-figure=timeline] .scatterlayer .point").last, 0.5, 0.5)
-        assert f"node {MARKUP}" in page.text_content("[data-figure=timeline] .hovertext")
+        page.click(".periods button")
+        page.click("#listed a")
+        page.wait_for_selector("#found .die")
+        assert page.inner_text("#found > h3") == f"Node {MARKUP}3, rack {MARKUP}0, lot A{MARKUP}"
+        assert page.locator("main img, main script").count() == 0
+        assert_fits(page)
 
 
-def test_sections_without_data_say_so(browser, demo_out, tmp_path):
-    def empty(con):
-        for (table,) in con.execute("SHOW TABLES").fetchall():
-            con.execute(f"DELETE FROM {table}")
-
-    with opened(browser, edited_report(demo_out, tmp_path, empty)) as page:
-        assert unavailable(page) == SECTIONS
-        assert page.locator(".chart").count() == 0
+def test_results_without_rows_say_so(browser, edited, demo_results):
+    tables = [table for (table,) in demo_results.execute("SHOW TABLES").fetchall()]
+    with opened(browser, report_of(edited(*(f"DELETE FROM {table}" for table in tables)))) as page:
+        assert page.inner_text("#answer") == "There are no maps: the input has no socket."
+        assert sections(page) == ["checks", "maps", "lookup"] and page.locator(".missing").count() == 3

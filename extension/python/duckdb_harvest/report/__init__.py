@@ -1,29 +1,53 @@
-"""report.html: the tables of results.duckdb as one page that needs no network. It computes nothing."""
+"""report.html: the tables of results.duckdb as one page that needs no network. It runs no test of its own."""
 
+import os
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from duckdb_harvest.report import charts, floor
-from duckdb_harvest.report.tables import read_tables
+from duckdb_harvest import output, ownership, results
+from duckdb_harvest.errors import HarvestError
+from duckdb_harvest.report import charts, wording
+from duckdb_harvest.report.tables import QUERIES, read_tables
 
 NAME = "report.html"
 PAGE = Path(__file__).with_name("page")
 
 
 def write_report(database: Path) -> None:
-    """Write the report beside `database`."""
-    tables = read_tables(database)
+    """Write the report beside `database`, in a folder that holds none."""
+    database.with_name(NAME).write_text(_page(database), encoding="utf-8")
+
+
+def replace_report(database: Path, out: Path) -> Path:
+    """Write the report into `out`. It replaces only a report that harvest wrote."""
+    page, path = _page(database), out / NAME
+    with output.locked(out):
+        if os.path.lexists(path) and NAME not in ownership.written_earlier(out, "results"):
+            raise HarvestError(
+                f"{path} is in the way: harvest did not write it, or it has changed since; "
+                "move it away, or choose another --out"
+            )
+        partial = output.scratch(out, "report") / NAME
+        partial.write_text(page, encoding="utf-8")
+        partial.replace(path)
+        partial.parent.rmdir()
+        # It stays one of the run's files, so that the next run replaces it.
+        ownership.adopt(out, "results", NAME)
+    return path
+
+
+def _page(database: Path) -> str:
+    with results.opened(database, needs="maps") as con:
+        tables = read_tables(con, QUERIES.glob("*.sql"))
     figures = {
-        "floor": floor.every_socket(tables["socket_slices"]),
         "racks": charts.rack_shares(tables["rack_slices"]),
         "rates": charts.slice_rates(tables["slice_rates"]),
         "pairs": charts.pair_scores(tables["pair_scores"], "overall"),
         "pairs_within_lots": charts.pair_scores(tables["pair_scores"], "within lots"),
         "thermal": charts.thermal_matrix(tables["thermal_matrix"]),
-        "timeline": charts.timeline(tables["events"], tables["period"]),
     }
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(PAGE),
@@ -34,12 +58,18 @@ def write_report(database: Path) -> None:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters.update(number=_number, decimals=_decimals)
-    page = templates.get_template("report.html").render(
+    cards = wording.cards(tables["checks"], tables["findings"])
+    return templates.get_template("report.html").render(
         **tables,
-        figures={name: figure.to_dict() for name, figure in figures.items() if figure is not None},
+        source=database.name,
+        cards=cards,
+        answer=wording.answer(tables["fleet"], cards, tables["unmapped"]),
+        kinds=wording.kinds(tables["events"]),
+        figures={name: figure for name, figure in figures.items() if figure},
+        palette=charts.PALETTE,
+        common_layout=charts.COMMON_LAYOUT,
         plotly=Markup(get_plotlyjs()),
     )
-    database.with_name(NAME).write_text(page, encoding="utf-8")
 
 
 def _number(value: float | None, digits: int = 3) -> str:

@@ -1,26 +1,38 @@
-"""Runs the queries that feed the page."""
+"""Runs the queries that feed the page and the figures.
 
+They must work on the results of every release. One that names a missing table gives no rows, and one that
+wants a later column adds it as NULL with `UNION ALL BY NAME`.
+"""
+
+import contextlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from duckdb_harvest.results import Connection
+
 QUERIES = Path(__file__).with_name("queries")
+DEFINITIONS = QUERIES / "shared/definitions.sql"
 
-Rows = list[dict[str, Any]]
+Row = dict[str, Any]
+Rows = list[Row]
 
 
-def read_tables(database: Path) -> dict[str, Rows]:
+def read_tables(con: Connection, queries: Iterable[Path]) -> dict[str, Rows]:
     """The rows of each query, by its file's name."""
-    with duckdb.connect(str(database), read_only=True) as con:
-        return {path.stem: _rows(con, path.read_text(encoding="utf-8")) for path in QUERIES.glob("*.sql")}
+    for statement in con.extract_statements(DEFINITIONS.read_text(encoding="utf-8")):
+        with contextlib.suppress(duckdb.CatalogException):
+            con.execute(statement)
+    return {path.stem: _rows(con, path.read_text(encoding="utf-8")) for path in queries}
 
 
-def _rows(con: duckdb.DuckDBPyConnection, query: str) -> Rows:
+def _rows(con: Connection, query: str) -> Rows:
     try:
         result = con.execute(query)
     except duckdb.CatalogException:
-        return []  # The scripts that write this table did not run; the page says "not available".
+        return []
     names = [name for name, *_ in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
@@ -35,3 +47,12 @@ def grouped(rows: Rows, key: str) -> dict[Any, Rows]:
 
 def column(rows: Rows, name: str) -> list[Any]:
     return [row[name] for row in rows]
+
+
+def lower_triangle(rows: Rows, value: str, blank: object = None) -> list[list[Any]]:
+    """A symmetric matrix, from rows that have a < b."""
+    size = max(column(rows, "b")) + 1
+    cells: list[list[Any]] = [[blank] * size for _ in range(size)]
+    for row in rows:
+        cells[row["b"]][row["a"]] = row[value]
+    return cells

@@ -1,6 +1,10 @@
--- One row a check.
-SELECT
-    detector, replace(replace(name, '_', ' '), 'cpus', 'CPUs') AS name, verdict, sentence, evidence,
-    CASE WHEN verdict IN ('pass', 'open') THEN 'good' WHEN verdict IN ('flagged', 'closed', 'partly closed') THEN 'warning' ELSE 'unknown' END AS tone
+-- One row per check. An OS that disagrees with the maps most of the time is a verdict of its own.
+SELECT name, sentence, inflected(evidence) AS evidence,
+    CASE
+        WHEN name = 'collector_faults' AND verdict = 'flagged'
+            AND EXISTS (FROM lifecycle_figures WHERE figure = 'os_samples_whole_percent_compute_nodes' AND value < 50)
+        THEN 'misfit'
+        ELSE verdict
+    END AS verdict
 FROM checks
 ORDER BY detector, name;

@@ -1,2 +1,4 @@
--- One row: the share of socket-days that the maps rest on.
-SELECT coalesce(100 * sum(share) FILTER (verdict = 'clean'), 0) AS percent FROM day_usage;
+-- At most one row: the share of socket-days that the maps rest on.
+SELECT 100 * max(value) FILTER (figure = 'socket_days_clean') / max(value) FILTER (figure = 'socket_days') AS percent
+FROM lifecycle_figures
+HAVING isfinite(percent);

@@ -1,13 +1,22 @@
--- One row an incident, in the order of racks and nodes. The commonest kinds get the lowest layer.
-WITH events AS (
-    SELECT * REPLACE (CASE WHEN kind = 'map change' THEN class ELSE kind END AS kind) FROM incidents
-    -- Hundreds of these would hide everything else.
-    WHERE NOT (kind = 'collector outage' AND outcome = 'restored')
+-- One row per event: the incidents of one class on one node and day, whichever sockets they touch.
+WITH told AS (
+    SELECT node, kind, day, last_day, socket,
+        inflected(concat_ws('; ', evidence,
+            CASE
+                WHEN kind = class THEN NULL
+                WHEN outcome = 'unresolved' THEN 'not resolved'
+                WHEN cores IS NOT NULL THEN format('{} within {} day(s)', outcome, days_to_repair)
+            END
+        )) AS story
+    FROM classed_incidents
+),
+merged AS (
+    SELECT node, kind, day, max(last_day) AS last_day, list(socket ORDER BY socket) FILTER (socket IS NOT NULL) AS sockets, story
+    FROM told
+    GROUP BY node, kind, day, story
 )
-SELECT
-    events.node::VARCHAR AS node, rack_name AS rack, kind, first_day::VARCHAR AS day, last_day::VARCHAR AS last_day,
-    concat_ws('; ', 'socket ' || socket, evidence, outcome || ' within ' || days_to_repair || ' day(s)') AS detail,
-    -count(*) OVER (PARTITION BY kind) AS layer
-FROM events
-JOIN racks USING (node, rack)
-ORDER BY events.rack, events.node, first_day, socket, kind;
+SELECT merged.node::VARCHAR AS node, kind, day::VARCHAR AS day, max(last_day)::VARCHAR AS last_day,
+    list(concat_ws(': ', named('socket', sockets), story) ORDER BY sockets) AS details
+FROM merged
+GROUP BY merged.node, kind, merged.day
+ORDER BY merged.day, merged.node, kind;

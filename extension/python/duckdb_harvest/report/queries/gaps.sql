@@ -1,4 +1,4 @@
--- One row a null model: the test of the mean gap between disabled slices.
+-- One row per null model: the test of the mean gap between disabled slices.
 SELECT null_model, observed, null_mean, z, p_value, draws, status
 FROM curveball_tests
 WHERE statistic = 'mean_gap'

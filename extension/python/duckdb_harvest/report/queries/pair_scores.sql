@@ -1,4 +1,4 @@
--- One row a null model and pair of slices.
+-- One row per null model and pair of slices.
 SELECT
     null_model, slice_a AS a, slice_b AS b, z, p_familywise <= 0.05 AS significant,
     replace(format('{:.1f}', CASE WHEN abs(z) < 0.05 THEN 0 ELSE z END), '-', '−') AS label,

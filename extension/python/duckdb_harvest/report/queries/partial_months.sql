@@ -1,2 +1,2 @@
--- One row a month of the archive that was not whole.
+-- One row per month of the archive that was not whole.
 SELECT year_month, status, reason FROM archive_months WHERE status <> 'complete' ORDER BY year_month;

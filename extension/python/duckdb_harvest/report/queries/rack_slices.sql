@@ -1,4 +1,4 @@
--- One row a rack, with the share of its mapped sockets that lack each slice. None for a single rack.
+-- One row per rack, with the share of its mapped sockets that lack each slice. None for a single rack.
 WITH shares AS (
     SELECT rack, slice, avg(list_contains(disabled_slices, slice)::INTEGER) AS share
     FROM maps, (SELECT DISTINCT slice FROM map_cores)

@@ -1,4 +1,4 @@
--- One row a lot and slice, with the lengths of its error bar.
+-- One row per lot and slice, with the lengths of its error bar.
 SELECT lot, slice, sockets, rate, rate - low AS below, high - rate AS above
 FROM slice_rates
 WHERE lot <> 'all' AND sockets > 0

@@ -1,6 +1,5 @@
--- One row a reason for which sockets have no map, without each socket's particulars.
-SELECT if(status LIKE 'doubtful%', replace(status_code, '_', ' '), split_part(status, ':', 1)) AS reason, count(*) AS sockets
-FROM maps
-WHERE pattern IS NULL
+-- One row per reason for which sockets have no map, the commonest first.
+SELECT reason, count(*) AS sockets, list(DISTINCT node ORDER BY node)::VARCHAR[] AS nodes
+FROM unmapped_sockets
 GROUP BY reason
 ORDER BY sockets DESC, reason;
