@@ -3,8 +3,11 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
+import yaml
 
 from manual import bare_shell
 from pipeline import harvest, open_results
@@ -63,3 +66,54 @@ def test_init_replaces_nothing(tmp_path):
     process = harvest("init", tmp_path)
     assert process.returncode == 1 and "already has README.md" in process.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"README.md": "mine"}
+
+
+def test_init_keeps_a_papers_own_makefile_and_workflows(command, tmp_path):
+    (tmp_path / ".github/workflows").mkdir(parents=True)
+    for name in ("Makefile", ".github/workflows/paper.yml"):
+        (tmp_path / name).write_text("mine")
+    status, printed = command("init", tmp_path)
+    assert status == 0 and "Kept your Makefile;" in printed
+    assert (
+        (tmp_path / "Makefile").read_text()
+        == (tmp_path / ".github/workflows/paper.yml").read_text()
+        == "mine"
+    )
+    steps = yaml.safe_load((tmp_path / ".github/workflows/reproduce.yml").read_text())["jobs"]["reproduce"][
+        "steps"
+    ]
+    assert {"run": "make check"} in steps and steps[1]["with"]["python-version"].startswith("3.")
+
+
+def test_a_clone_without_binaries_rebuilds_and_shows_what_a_change_moved(repository, small_tables):
+    def run(*command):
+        return subprocess.run(command, cwd=repository, capture_output=True, text=True)
+
+    def git(*arguments):
+        process = run("git", "-c", "user.name=test", "-c", "user.email=test@example.org", *arguments)
+        assert process.returncode == 0, process.stderr
+        return process.stdout
+
+    def make(target):
+        return run("make", target, f"DATA={small_tables}", f"VENV={sys.prefix}")
+
+    git("init")
+    git("add", "--all")
+    git("clean", "-fdX")
+    assert not (repository / "harvest.duckdb_extension").exists()
+    process = make("all")
+    assert process.returncode == 0, process.stderr
+    assert (repository / "build/figures/slice_rates.pdf").is_file()
+    git("add", "--all")
+    git("commit", "-m", "All")
+    assert not any(b"\0" in (repository / name).read_bytes() for name in git("ls-files").splitlines())
+
+    with (repository / "fleet.sql").open("a") as fleet:
+        fleet.write("SET VARIABLE draws = 300;\n")
+    process = make("diff")
+    assert process.returncode == 0 and "draws: 200 -> 300" in process.stdout
+    process = make("check")
+    assert (
+        process.returncode != 0
+        and "+\\harvestdefine{curveball_tests/overall/mean_gap/draws}{300}" in process.stdout
+    )

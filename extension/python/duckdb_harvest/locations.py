@@ -7,11 +7,13 @@ from pathlib import Path
 from duckdb_harvest.errors import HarvestError
 
 PACKAGE = Path(__file__).resolve().parent
+CHECKOUT = PACKAGE.parent.parent.parent
+"""Where the package is not installed, the clone that holds it."""
 EXTENSION_NAME = "harvest.duckdb_extension"
 
 
 def _shipped(name: str, in_checkout: str) -> Path:
-    path = PACKAGE / name if (PACKAGE / name).exists() else PACKAGE.parents[2] / in_checkout
+    path = PACKAGE / name if (PACKAGE / name).exists() else CHECKOUT / in_checkout
     if not path.exists():
         raise HarvestError(f"{path} is missing; run `make release`, or install the wheel again")
     return path
