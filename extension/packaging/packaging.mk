@@ -32,29 +32,48 @@ $(BI_CLIENTS): test/ship/bi_requirements.txt
 	touch $@
 
 # The targets that DuckDB's community repository calls, and the path where it collects the build.
-.PHONY: configure configure_ci set_duckdb_version set_duckdb_tag community_path debug test_debug test_release
+# On Linux it calls configure_ci on its runner, builds as root in a container, and then calls test_release twice:
+# in the container with LINUX_CI_IN_DOCKER=1, and on the runner with LINUX_CI_IN_DOCKER=0.
+.PHONY: configure configure_ci set_duckdb_version set_duckdb_tag set_duckdb_repository community_path
+.PHONY: debug test_debug test_release
 
 configure: $(RUNTIME)
 
-# There is no DuckDB source to prepare or check out.
-configure_ci set_duckdb_tag: ;
+# So that the folder belongs to the runner, which will add to it.
+configure_ci:
+	@mkdir -p build
+
+# There is no DuckDB source to check out.
+set_duckdb_tag set_duckdb_repository: ;
 
 set_duckdb_version:
 	@test "$${DUCKDB_GIT_VERSION:-v$(DUCKDB_VERSION)}" = v$(DUCKDB_VERSION) || { \
 		echo "harvest fits DuckDB v$(DUCKDB_VERSION), not $$DUCKDB_GIT_VERSION; change libduckdb-sys in Cargo.toml" >&2; \
 		exit 1; }
 
-release: community_path
+release debug: community_path
 
 community_path:
-	@mkdir -p build/release/extension/harvest
-	@ln -sf ../../harvest.duckdb_extension build/release/extension/harvest/
+	@for build in release debug; do \
+		mkdir -p build/$$build/extension/harvest; \
+		ln -sf ../../harvest.duckdb_extension build/$$build/extension/harvest/; \
+	done
 
 debug:
 	cargo build --locked
 	$(RELEASE) stamp $(TARGET)/debug/$(LIBRARY) build/debug/harvest.duckdb_extension
 
+ifneq ($(filter 1,$(SKIP_TESTS) $(LINUX_CI_IN_DOCKER)),)
+# The container's Python is too old for DuckDB's packages.
+test_release test_debug:
+	@echo "Tests are skipped"
+else ifeq ($(LINUX_CI_IN_DOCKER),0)
+# Test what the container built, and write nothing to the folders that root now owns.
+test_release test_debug: test_%: $(RUNTIME)
+	HARVEST_BUILD=$* CARGO_TARGET_DIR=build/test-runner cargo test --locked --test sqllogictest
+else
+test_release: test-rust
+
 test_debug: debug $(RUNTIME)
 	HARVEST_BUILD=debug cargo test --locked --test sqllogictest
-
-test_release: test-rust
+endif

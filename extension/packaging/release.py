@@ -10,6 +10,7 @@ import re
 import sys
 from pathlib import Path
 
+# Keep this file to Python 3.6, the python3 of AlmaLinux 8, on which DuckDB's community repository builds.
 MANIFEST = Path(__file__).resolve().parents[2] / "Cargo.toml"
 FIELD_BYTES = 32
 SIGNATURE_BYTES = 256
@@ -18,7 +19,7 @@ SECTION_HEADER = b"\x00\x93\x04\x10duckdb_signature\x80\x04"
 
 
 def _from_manifest(pattern: str) -> str:
-    match = re.search(pattern, MANIFEST.read_text(), re.MULTILINE)
+    match = re.search(pattern, MANIFEST.read_text(encoding="utf-8"), re.MULTILINE)
     if match is None:
         raise SystemExit(f"{MANIFEST} has no line like {pattern}")
     return match[1]
@@ -62,10 +63,9 @@ def stamp(library: Path, extension: Path) -> None:
 
 
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["duckdb-version"]:
-            print(duckdb_version())
-        case ["stamp", library, extension]:
-            stamp(Path(library), Path(extension))
-        case _:
-            raise SystemExit(__doc__)
+    if sys.argv[1:] == ["duckdb-version"]:
+        print(duckdb_version())
+    elif sys.argv[1:2] == ["stamp"] and len(sys.argv) == 4:
+        stamp(Path(sys.argv[2]), Path(sys.argv[3]))
+    else:
+        raise SystemExit(__doc__)

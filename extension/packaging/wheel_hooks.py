@@ -1,5 +1,6 @@
 """Hatchling's hooks: every wheel, from `make wheel` or from `pip install`, is built here."""
 
+import re
 import runpy
 import shutil
 import subprocess
@@ -37,6 +38,14 @@ class Extension(BuildHookInterface):  # type: ignore[type-arg]
             str(ROOT / "build/release" / EXTENSION): f"duckdb_harvest/{EXTENSION}",
             str(ROOT / "sql"): "duckdb_harvest/sql",
         }
-        # DuckDB loads the library, not Python, so any interpreter will do. It needs the builder's libc.
-        platform = next(tag for tag in platform_tags() if not tag.startswith(("manylinux", "musllinux")))
-        build_data.update(tag=f"py3-none-{platform}", pure_python=False)
+        # DuckDB loads the library, not Python, so any interpreter will do.
+        build_data.update(
+            tag=f"py3-none-{platform_tag(ROOT / 'build/release' / EXTENSION)}", pure_python=False
+        )
+
+
+def platform_tag(library: Path) -> str:
+    """With glibc, the manylinux tag of the newest version that the library's symbols name."""
+    platform = next(tag for tag in platform_tags() if not tag.startswith(("manylinux", "musllinux")))
+    minors = [int(minor) for minor in re.findall(rb"\0GLIBC_2\.(\d+)", library.read_bytes())]
+    return platform.replace("linux", f"manylinux_2_{max(minors)}") if minors else platform

@@ -1,8 +1,10 @@
 """INSTALL FROM a folder, the community entry, and the errors that docs/install.md quotes."""
 
+import ast
 import gzip
 import os
 import re
+import runpy
 import subprocess
 
 import pytest
@@ -125,3 +127,27 @@ def test_the_community_build_refuses_another_release(con):
         == 0
     )
     assert "not v1.4.5" in make("set_duckdb_version", "DUCKDB_GIT_VERSION=v1.4.5").stderr
+
+
+@pytest.mark.parametrize("setting", ["SKIP_TESTS=1", "LINUX_CI_IN_DOCKER=1"])
+def test_the_community_build_skips_the_tests_when_told(setting):
+    assert make("--dry-run", "test_release", "test_debug", setting).stdout == 'echo "Tests are skipped"\n' * 2
+
+
+def test_the_community_runner_tests_the_containers_build_and_leaves_it_alone():
+    steps = make("--dry-run", "test_release", "LINUX_CI_IN_DOCKER=0").stdout
+    assert "CARGO_TARGET_DIR=build/test-runner cargo test" in steps
+    assert "cargo build" not in steps and "stamp" not in steps
+
+
+def test_the_community_build_needs_only_linux_and_an_old_python():
+    excluded = yaml.safe_load((REPOSITORY / "description.yml").read_text())["extension"]["excluded_platforms"]
+    assert {"osx_amd64", "osx_arm64", "windows_amd64"} <= set(excluded.split(";"))
+    assert ast.parse((REPOSITORY / "extension/packaging/release.py").read_text(), feature_version=(3, 6)).body
+
+
+def test_the_workflow_can_read_the_headline_and_fetches_the_same_tables_as_init():
+    maps, reproduced, claims = runpy.run_path(str(REPOSITORY / "test/ship/headline.py"))["promised"]()
+    assert maps and 0 < reproduced <= claims
+    commit = yaml.safe_load((REPOSITORY / ".github/workflows/ci.yml").read_text())["env"]["STUDY_COMMIT"]
+    assert commit in (locations.PACKAGE / "scaffold_files/Makefile").read_text()

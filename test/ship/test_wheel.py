@@ -1,6 +1,7 @@
 """The wheel, installed in an environment of its own and used far from the checkout."""
 
 import email
+import hashlib
 import os
 import subprocess
 import sys
@@ -57,12 +58,23 @@ def test_it_is_a_platform_wheel_that_pins_duckdb(wheel):
     assert all("extra ==" in line for line in required if line.startswith(("dask", "distributed")))
 
 
+def test_auditwheel_confirms_its_tag(wheel):
+    shown = subprocess.check_output([sys.executable, "-m", "auditwheel", "show", wheel], text=True)
+    tag = wheel.stem.rpartition("-")[2]
+    assert tag.startswith("manylinux_2_")
+    assert f'is consistent with the following platform tag: "{tag}"' in " ".join(shown.split())
+
+
 @pytest.mark.parametrize(
     ("folder", "prefix"),
     [("sql", "duckdb_harvest/sql"), ("extension/python/duckdb_harvest", "duckdb_harvest")],
 )
 def test_it_holds_every_script_and_template_unchanged(wheel, folder, prefix):
-    files = [path for path in (REPOSITORY / folder).rglob("*.*") if "__pycache__" not in path.parts]
+    files = [
+        path
+        for path in (REPOSITORY / folder).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    ]
     assert files
     with zipfile.ZipFile(wheel) as archive:
         for path in files:
@@ -77,9 +89,16 @@ def test_the_demo_runs(installed, quick):
     assert (installed.home / "harvest-demo/report.html").is_file()
 
 
-def test_init_writes_the_scripts(installed):
+def test_init_writes_the_scripts_and_pins_this_wheel(installed, wheel):
     assert installed("harvest", "init", "study").returncode == 0
     assert (installed.home / "study/sql/run.sql").read_text() == (REPOSITORY / "sql/run.sql").read_text()
+    pins = (installed.home / "study/requirements.txt").read_text().splitlines()
+    assert (
+        f"duckdb-harvest @ {wheel.as_uri()}#sha256={hashlib.sha256(wheel.read_bytes()).hexdigest()}" in pins
+    )
+    assert f"duckdb-cli=={duckdb.__version__}" in pins and not any(
+        pin.startswith("distributed") for pin in pins
+    )
 
 
 def test_the_shell_has_the_extension(installed):
