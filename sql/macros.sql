@@ -29,6 +29,12 @@ CREATE OR REPLACE TEMP MACRO require_columns(label, source, needed, remedy) AS (
 CREATE OR REPLACE TEMP MACRO slots_per_day() AS
     coalesce(TRY_CAST(getvariable('samples_per_day') AS BIGINT), getvariable('measured_samples_per_day'), 4320);
 
+-- Where a table of the month that is being derived goes. The files are named as the study's are.
+CREATE OR REPLACE TEMP MACRO month_file(stem) AS format('{}/{}_{}.parquet', getvariable('tables'), stem, getvariable('month'));
+-- Whether a month is among $thermal_months.
+CREATE OR REPLACE TEMP MACRO thermal_wanted(label) AS
+    len([pattern FOR pattern IN getvariable('thermal_months')::VARCHAR[] IF label GLOB pattern]) > 0;
+
 -- The first day of a month that is labelled YY-MM or YYYY-MM.
 CREATE OR REPLACE TEMP MACRO month_start(label) AS
     try_strptime(CASE WHEN length(label) = 5 THEN '20' || label ELSE label END, '%Y-%m')::DATE;

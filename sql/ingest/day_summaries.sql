@@ -1,4 +1,8 @@
--- One row a metric, node and UTC day; for a counted metric, one for each of the day's values.
+-- One row per metric, node and UTC day; for a counted metric, one per value that it had on that day.
+-- Reads: month_daily
+
+-- As a constant, so that nothing is scanned for a month without counts.
+SET VARIABLE month_to_summarise = (SELECT $month FROM month_daily LIMIT 1);
 
 -- A month has hundreds of millions of these, so they are grouped by numbers rather than by text.
 CREATE OR REPLACE TEMP VIEW node_readings AS
@@ -10,7 +14,7 @@ FROM harvest_read(
     getvariable('data'), getvariable('node_metrics'), months := getvariable('month'), columns := 'node',
     node_type := CASE upper(getvariable('node_type')) WHEN 'VARCHAR' THEN 'VARCHAR' END, on_missing := 'skip'
 )
-WHERE year_month = getvariable('admitted') AND isfinite(reading) AND timestamp >= to_timestamp(0);
+WHERE year_month = getvariable('month_to_summarise') AND isfinite(reading) AND timestamp >= to_timestamp(0);
 
 CREATE OR REPLACE TEMP MACRO summarised(readings) AS TABLE
 SELECT
@@ -27,7 +31,7 @@ GROUP BY metric_number, node, day_number, level;
 
 CREATE OR REPLACE TEMP TABLE first_summaries AS FROM summarised('node_readings');
 
--- A sample that arrived twice counts once. Finding those takes a row of memory a sample, so only the
+-- A sample that arrived twice counts once. Finding those takes a row of memory per sample, so only the
 -- days with two samples in one time slot are read again.
 CREATE OR REPLACE TEMP VIEW crowded_days AS FROM first_summaries WHERE n > slots;
 

@@ -4,6 +4,7 @@
 .read ingest/metrics.sql
 
 .read ingest/month_faults.sql
+.read ingest/folders.sql
 .read ingest/month_daily.sql
 .read ingest/day_summaries.sql
 .read ingest/month_os_all.sql

@@ -1,5 +1,6 @@
 -- One row per measure of how much a month's stored tables, the list $files, hold.
 -- thermal/ follows from the samples and the parameters, and months/ is no data.
+-- Reads: nothing
 WITH daily AS (
     FROM read_parquet([file FOR file IN $files IF parse_path(file)[-2] = 'daily'], hive_partitioning := false)
 ),

@@ -1,4 +1,5 @@
--- One row a node and day: its inlet temperature, power, boot times, clock speed and load.
+-- One row per node and day: its inlet temperature, power, boot times, clock speed and load.
+-- Reads: day_summaries
 CREATE OR REPLACE TEMP VIEW month_cov_all AS
 WITH boots AS (
     SELECT node, day, min(min) AS boot_min, max(max) AS boot_max, count(*) AS boot_ndistinct, sum(n)::BIGINT AS boot_n
@@ -17,5 +18,4 @@ FROM averages
 FULL JOIN boots USING (node, day)
 ORDER BY node, day;
 
-SET VARIABLE folder = 'cov_all';
-.read ingest/write_table.sql
+COPY month_cov_all TO (month_file('cov_all/cov')) (FORMAT parquet, COMPRESSION zstd, WRITE_EMPTY_FILE false);

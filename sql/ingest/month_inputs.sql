@@ -1,4 +1,5 @@
--- One row a month under $data: everything that its tables depend on. Reads listings and footers alone.
+-- One row per month under $data: everything that its tables depend on. Reads listings and footers alone.
+-- Reads: nothing
 .read ingest/metrics.sql
 
 CREATE OR REPLACE TEMP TABLE metric_files AS

@@ -1,4 +1,5 @@
 -- One row: what became of the month. It is written last.
+-- Reads: month_daily, month_faults
 
 SET VARIABLE adjacent_months = [
     right(strftime(month_start($month) + to_months(step), '%Y-%m'), length($month)) FOR step IN [-1, 1]
@@ -29,5 +30,4 @@ FROM month_faults, (
     FROM month_daily
 );
 
-SET VARIABLE folder = 'months';
-.read ingest/write_table.sql
+COPY month_months TO (month_file('months/months')) (FORMAT parquet, COMPRESSION zstd, WRITE_EMPTY_FILE false);

@@ -44,9 +44,9 @@ def each(address: str, work: Path, task: Task[Item, Result], items: Sequence[Ite
             yield result
 
 
-def scripts_digest(folder: str = "") -> str:
-    """Changes with any script in a folder of sql/."""
-    scripts = sorted((locations.scripts() / folder).rglob("*.sql"))
+def scripts_digest(folder: Path | None = None) -> str:
+    """Changes with any script in a folder, which by default is the installed sql/."""
+    scripts = sorted((folder or locations.scripts()).rglob("*.sql"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in scripts)).hexdigest()
 
 

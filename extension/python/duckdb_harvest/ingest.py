@@ -38,7 +38,7 @@ def update_store(
 
     The stored months that `data` lacks stay, unless they are among those to `forget`.
     """
-    scripts = cluster.scripts_digest("ingest")
+    scripts = cluster.scripts_digest(shell.folder / "ingest")
     listed = (
         []
         if is_emptied_archive(data, out)

@@ -110,7 +110,7 @@ def tables_under(folder: Path) -> list[Path]:
 
 
 def _month_of(table: Path) -> str | None:
-    """The month in the name that sql/ingest/write_table.sql gives a table. None for any other name."""
+    """The month in the name that the scripts of sql/ingest/ give a table. None for any other name."""
     prefix = table.parent.name.replace("power_all", "pw").removesuffix("_all")
     found = re.fullmatch(rf"{re.escape(prefix)}_(.+)", table.stem)
     return found[1] if found else None
