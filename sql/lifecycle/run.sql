@@ -8,3 +8,4 @@
 .read lifecycle/silences.sql
 .read lifecycle/incidents.sql
 .read lifecycle/watchlist.sql
+.read present/run.sql
