@@ -1,0 +1,7 @@
+-- One row per row of a table's month, old or new. $parts are the files; $stored is the old one among them.
+-- The merge scripts keep the largest of each figure, which gives the same result in any order and for any repeats.
+-- Reads: nothing
+CREATE OR REPLACE TEMP VIEW month_parts AS
+SELECT * EXCLUDE (file)
+FROM read_parquet($parts, union_by_name := true, hive_partitioning := false, filename := 'file')
+WHERE NOT (file = $stored AND list_contains($forgotten_days::DATE[], day));
