@@ -4,7 +4,6 @@
 //! but by another amount each day. A day is held to the slowest cadence that could have given its samples.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::band::Tally;
 use super::record::GradedDay;
@@ -22,7 +21,7 @@ const STRUGGLING: f64 = 0.75;
 /// but it does not lose the very same number of samples on so many days in a row.
 const EXACT_DAYS: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sampling {
     /// Every core is fully sampled.
     Full,
@@ -37,6 +36,8 @@ pub(super) enum Sampling {
     Split,
     /// So few samples that they may have spilled over from the day before.
     Spill,
+    /// The source states several maps for the day.
+    Conflicting,
 }
 
 impl Sampling {

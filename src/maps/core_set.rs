@@ -15,6 +15,11 @@ impl CoreSet {
         Self(std::array::from_fn(|word| if word == index { bits } else { 0 }))
     }
 
+    /// Positions 0 to 63, then 64 to 127, and so on.
+    pub(super) fn words(self) -> [u64; Self::WORDS] {
+        self.0
+    }
+
     /// The positions below `count`.
     pub fn first(count: u16) -> Self {
         Self(std::array::from_fn(|word| match usize::from(count).saturating_sub(word * 64) {

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::cadence::Sampling;
+use super::cadence::{Sampling, cutoff};
 use super::record::GradedDay;
 use super::stays::{Doubt, Stay};
-use super::{CoreSet, Fleet, Map, Record};
+use super::{CoreSet, Fleet, History, Map, Record};
 
 /// Why a day is not clean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -34,9 +34,7 @@ impl Flaw {
 }
 
 /// What holds on all days of a run.
-#[derive(Serialize, Deserialize)]
 pub(super) struct Finding {
-    days: usize,
     /// Positions that the collector missed are unobserved in it.
     pub map: Map,
     pub expected_cores: u16,
@@ -54,6 +52,7 @@ impl Finding {
     /// `None` for a clean day.
     pub fn flaw(&self, day: &GradedDay) -> Option<Flaw> {
         match (self.flaw, day.sampling) {
+            (_, Sampling::Conflicting) => Some(Flaw::Doubtful),
             // A sample or two are too few to say that the other cores have none.
             (Some(Flaw::TooFewCores | Flaw::MissingMetric), Sampling::Spill) => Some(Flaw::Undersampled),
             (Some(flaw), _) => Some(flaw),
@@ -66,13 +65,7 @@ impl Finding {
     }
 }
 
-/// A socket's days, in a form that is small enough to pass on.
-#[derive(Serialize, Deserialize)]
-pub struct JudgedDays {
-    days: Vec<GradedDay>,
-    findings: Vec<Finding>,
-}
-
+#[derive(Clone, Serialize, Deserialize)]
 pub struct JudgedDay {
     /// Days since 1970-01-01.
     pub day: i32,
@@ -83,44 +76,67 @@ pub struct JudgedDay {
     pub flaw: Option<Flaw>,
     pub expected_cores: u16,
     pub expected_samples: u32,
+    /// The most samples that a core can have without being fully sampled.
+    pub cutoff: u32,
+    /// The cores with more than that. Unknown if only some have, and the source does not count each core.
+    pub full_cores: Option<u16>,
     /// On a day with too few cores, those that its die lacks, if the die is known. With a missing metric,
     /// the positions missed.
     pub missing_cores: Option<CoreSet>,
 }
 
-impl JudgedDays {
-    pub fn iter(&self) -> impl Iterator<Item = JudgedDay> {
-        let findings = self.findings.iter().flat_map(|finding| std::iter::repeat_n(finding, finding.days));
-        self.days.iter().zip(findings).map(|(day, finding)| {
-            let flaw = finding.flaw(day);
+/// Each day of a record, with the finding of its run.
+pub(super) fn each_day<'a>(
+    record: &'a Record,
+    findings: &'a [Finding],
+) -> impl Iterator<Item = (&'a GradedDay, &'a Finding)> {
+    let runs = record.runs.iter().zip(findings);
+    runs.flat_map(|(run, finding)| record.days_of(run).iter().map(move |day| (day, finding)))
+}
+
+impl Fleet<'_> {
+    /// `history` is the one that the record was made from.
+    pub fn days(&self, record: &Record, history: &History) -> Vec<JudgedDay> {
+        let (findings, lags) = (self.findings(record), history.lags());
+        let judge = |(day, finding): (&GradedDay, &Finding)| {
+            let (tally, flaw) = (day.tally, finding.flaw(day));
+            let (cutoff, cores) = (cutoff(self.shape.threshold, day.expected), finding.map.active());
+            let short_cores = if tally.fewest_samples > cutoff {
+                Some(CoreSet::default())
+            } else if tally.most_samples <= cutoff {
+                Some(cores)
+            } else {
+                let lags = lags[lags.partition_point(|(day, ..)| *day < tally.day)..].iter();
+                let short =
+                    lags.take_while(|(day, ..)| *day == tally.day).filter(|(_, most, _)| *most <= cutoff);
+                short.map(|(.., cores)| *cores).reduce(CoreSet::union)
+            };
             JudgedDay {
-                day: day.tally.day,
+                day: tally.day,
                 map: finding.map,
-                fewest_samples: day.tally.fewest_samples,
-                most_samples: day.tally.most_samples,
-                complete: day.tally.complete,
+                fewest_samples: tally.fewest_samples,
+                most_samples: tally.most_samples,
+                complete: tally.complete,
                 flaw,
                 expected_cores: finding.expected_cores,
                 expected_samples: day.expected,
+                cutoff,
+                full_cores: short_cores.map(|short| cores.without(short).count()),
                 missing_cores: match flaw {
                     Some(Flaw::TooFewCores) => finding.lost,
                     Some(Flaw::MissingMetric) => Some(finding.missed),
                     _ => None,
                 },
             }
-        })
-    }
-}
-
-impl Fleet<'_> {
-    pub fn days(&self, record: Record) -> JudgedDays {
-        JudgedDays { findings: self.findings(&record), days: record.days }
+        };
+        each_day(record, &findings).map(judge).collect()
     }
 
     /// One for each run.
     pub(super) fn findings(&self, record: &Record) -> Vec<Finding> {
         let finding = |index| match record.stay_of(index) {
             Some(stay) => self.within_stay(record, index, stay),
+            None if self.is_stated => self.as_stated(record, index),
             None => self.between_stays(record, index),
         };
         (0..record.runs.len()).map(finding).collect()
@@ -159,7 +175,6 @@ impl Fleet<'_> {
             (None, _) => (!missed.is_empty()).then_some(Flaw::MissingMetric),
         };
         Finding {
-            days: record.runs[index].days.len(),
             map: self.shape.map(cores, record.unobserved.union(missed)),
             expected_cores,
             lost: stay.doubt.is_none().then_some(lost),
@@ -183,13 +198,47 @@ impl Fleet<'_> {
         let is_partial = record.days_of(run).iter().all(|day| !day.sampling.shows_one_die());
         let flaw = self.flaw_of_count(run.cores, record, expected_cores);
         Finding {
-            days: run.days.len(),
             map: self.shape.map(run.cores, record.unobserved),
             expected_cores,
             lost: None,
             missed: CoreSet::default(),
             flaw: flaw.or(Some(if is_partial { Flaw::Undersampled } else { Flaw::Doubtful })),
             is_usual_part: false,
+            may_be_another_die: false,
+        }
+    }
+
+    /// The source states the map, so it need only fit the numbers of cores that the user gave.
+    fn as_stated(&self, record: &Record, index: usize) -> Finding {
+        let cores = record.runs[index].cores;
+        let map = self.shape.map(cores, record.unobserved);
+        // Otherwise a position that is told on some days alone would read as a change of die.
+        let missed = if map.unobserved.is_empty() {
+            map.unobserved
+        } else {
+            map.unobserved.intersection(record.ever_reporting())
+        };
+        let possible = cores.count()..=cores.count() + map.unobserved.count();
+        let fitting = self.shape.active.iter().copied().find(|active| possible.contains(active));
+        let expected_cores = if self.shape.active.is_empty() {
+            cores.count()
+        } else {
+            fitting.unwrap_or(self.parts.nearest(cores))
+        };
+        let flaw = if possible.contains(&expected_cores) {
+            (!missed.is_empty()).then_some(Flaw::MissingMetric)
+        } else if cores.count() > expected_cores {
+            Some(Flaw::TooManyCores)
+        } else {
+            Some(Flaw::TooFewCores)
+        };
+        Finding {
+            map,
+            expected_cores,
+            lost: None,
+            missed,
+            flaw,
+            is_usual_part: true,
             may_be_another_die: false,
         }
     }

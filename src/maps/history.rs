@@ -1,4 +1,4 @@
-//! One socket's counts, folded into three words a day.
+//! One socket's counts, folded into 24 bytes per day.
 //!
 //! The fold is bound by memory traffic, so cores are kept in bands of 64 and a band that no core
 //! falls in costs nothing. Most dies need one.
@@ -42,6 +42,8 @@ pub struct History {
     later_bands: Vec<Band>,
     /// Positions that the source says it never records.
     pub unobserved: CoreSet,
+    /// Whether to remember which cores have fewer samples than the best, as [`Self::lags`] needs.
+    pub keeps_lags: bool,
     /// The earliest day and core that came twice.
     repeated: Option<(i32, u8)>,
 }
@@ -57,9 +59,23 @@ impl History {
         self.add_to_band(usize::from(core / 64), 1 << (core % 64), tally);
     }
 
+    /// Adds all cores of a day at once.
+    pub fn add_day(&mut self, Day { reporting, tally }: Day) {
+        for (index, cores) in reporting.words().into_iter().enumerate().filter(|(_, cores)| *cores != 0) {
+            self.add_to_band(index, cores, tally);
+        }
+    }
+
+    /// The memory that it holds.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.bands().map(|(_, band)| band.bytes()).sum()
+    }
+
     pub fn merge(&mut self, other: &Self) {
+        self.keeps_lags |= other.keeps_lags;
         for (index, band) in other.bands() {
-            self.band(index).make_room_for(band);
+            self.band(index).prepare_for(band);
             band.days().iter().for_each(|(cores, tally)| self.add_to_band(index, *cores, *tally));
         }
         self.unobserved = self.unobserved.union(other.unobserved);
@@ -87,6 +103,24 @@ impl History {
             is_same_day
         });
         Ok(days)
+    }
+
+    /// Each entry is a day, a count, and cores that have at most that count. They ascend by day.
+    pub(super) fn lags(&self) -> Vec<(i32, u32, CoreSet)> {
+        let mut lags = Vec::new();
+        for (index, band) in self.bands() {
+            lags.extend(
+                band.lags().iter().map(|lag| (lag.day, lag.samples, CoreSet::from_word(index, lag.cores))),
+            );
+        }
+        // A whole band may lag behind another.
+        if !self.later_bands.is_empty() {
+            lags.extend(
+                self.parts_of_days().map(|part| (part.tally.day, part.tally.most_samples, part.reporting)),
+            );
+        }
+        lags.sort_unstable_by_key(|(day, ..)| *day);
+        lags
     }
 
     /// The whole history as one day, on which every core with a sample has exactly one.
@@ -118,7 +152,8 @@ impl History {
 
     #[inline]
     fn add_to_band(&mut self, index: usize, cores: u64, tally: Tally) {
-        let repeated = self.band(index).add(cores, tally);
+        let keeps_lags = self.keeps_lags;
+        let repeated = self.band(index).add(cores, tally, keeps_lags);
         if repeated != 0 {
             self.note_repeat((tally.day, (index * 64) as u8 + repeated.trailing_zeros() as u8));
         }

@@ -1,8 +1,8 @@
-//! A socket's map from one listing of its sensors.
+//! What one listing of a socket's sensors states.
 
 use anyhow::{Context, Result, bail};
 
-use super::{CoreSet, Map, Shape, Verdict};
+use super::{CoreSet, Statement};
 
 /// A row of `harvest_sensors`.
 pub struct Sensor {
@@ -12,7 +12,7 @@ pub struct Sensor {
 }
 
 /// Only a physical `absent` is disabled. A position that the listing leaves out is unobserved.
-pub fn map_of_listing(sensors: &[Sensor], shape: &Shape) -> Result<Verdict> {
+pub fn statement_of_listing(sensors: &[Sensor]) -> Result<Statement> {
     for Sensor { state, numbering, .. } in sensors {
         if !["present", "absent", "unknown"].contains(&state.as_str()) {
             bail!("column state holds '{state}'; use 'present', 'absent' or 'unknown'");
@@ -22,7 +22,7 @@ pub fn map_of_listing(sensors: &[Sensor], shape: &Shape) -> Result<Verdict> {
         }
     }
     let in_state = |state: &'static str| sensors.iter().filter(move |sensor| sensor.state == state);
-    let no_map = |status: String| Ok(Verdict::without_days(None, status));
+    let no_map = |status: String| Ok(Statement::Unknown(status));
     let (present, unknown) = (in_state("present").count(), in_state("unknown").count());
     if unknown > 0 {
         return no_map(format!("unknown: the state of {unknown} of {} cores cannot be told", sensors.len()));
@@ -42,11 +42,8 @@ pub fn map_of_listing(sensors: &[Sensor], shape: &Shape) -> Result<Verdict> {
         cores.context("column core must hold a position from 0 to 255 where numbering is physical")
     };
     let (present, absent) = (positions("present")?, positions("absent")?);
-    shape.check_positions(present.union(absent))?;
     if let Some(core) = present.intersection(absent).iter().next() {
         return no_map(format!("core {core} is listed as both present and absent"));
     }
-    let disabled = absent.without(shape.unobserved);
-    let unobserved = CoreSet::first(shape.cores).without(present).without(disabled);
-    Ok(Verdict::without_days(Some(Map { cores: shape.cores, disabled, unobserved }), Verdict::OK))
+    Ok(Statement::Listing { active: present, disabled: absent })
 }

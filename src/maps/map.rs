@@ -1,10 +1,12 @@
 //! The state of each position of a die.
 
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::CoreSet;
+use crate::MAX_CORES;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Map {
     pub cores: u16,
     pub disabled: CoreSet,
@@ -16,7 +18,7 @@ impl Map {
     const DISABLED: u8 = b'0';
     const UNOBSERVED: u8 = b'?';
 
-    /// A character a position, from core 0 on.
+    /// One character per position, from core 0 on.
     pub fn pattern(&self) -> String {
         let mut marks = vec![Self::ACTIVE; usize::from(self.cores)];
         self.disabled.iter().for_each(|core| marks[usize::from(core)] = Self::DISABLED);
@@ -24,14 +26,23 @@ impl Map {
         marks.into_iter().map(char::from).collect()
     }
 
-    pub fn from_pattern(pattern: &str) -> Self {
-        let marks = || (0..=u8::MAX).zip(pattern.bytes());
-        let marked = |wanted| marks().filter(|(_, mark)| *mark == wanted).map(|(core, _)| core).collect();
-        Self {
-            cores: marks().count() as u16,
-            disabled: marked(Self::DISABLED),
-            unobserved: marked(Self::UNOBSERVED),
+    /// Reads a pattern from a user's table.
+    pub fn parse(pattern: &[u8]) -> Result<Self> {
+        let (mut disabled, mut unobserved) = (CoreSet::default(), CoreSet::default());
+        let mut is_valid = (1..=usize::from(MAX_CORES)).contains(&pattern.len());
+        for (core, mark) in (0..=u8::MAX).zip(pattern) {
+            match *mark {
+                Self::DISABLED => disabled.insert(core),
+                Self::UNOBSERVED => unobserved.insert(core),
+                mark => is_valid &= mark == Self::ACTIVE,
+            }
         }
+        ensure!(
+            is_valid,
+            "column pattern must hold text with a 1, 0 or ? for each of up to {MAX_CORES} positions, but it has '{:.300}'",
+            String::from_utf8_lossy(pattern)
+        );
+        Ok(Self { cores: pattern.len() as u16, disabled, unobserved })
     }
 
     pub fn active(&self) -> CoreSet {

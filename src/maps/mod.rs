@@ -1,4 +1,4 @@
-//! From daily sample counts, or from a listing of sensors, to a socket's disable map.
+//! From daily sample counts, masks or listings of sensors to each socket's disable map.
 //!
 //! A sample proves that a core is alive, and silence alone proves nothing. [`Fleet::judge`] therefore takes
 //! all sockets together, in these steps:
@@ -10,13 +10,15 @@
 //! 4. `parts` finds how many cores the fleet's dies have, and doubts the stays that do not fit.
 //! 5. `renumbering` doubts the stays without a gap that chance does not explain.
 //!
-//! `findings` then says what each day shows, and `rules` chooses a map from the clean days.
+//! `findings` then says what each day shows, `rules` chooses a map from the clean days, and `transitions` finds
+//! where it changes. A source that states its maps (see `statements`) skips the five steps.
 
 mod band;
 mod cadence;
 mod core_set;
 mod findings;
 mod fleet;
+mod given;
 mod history;
 mod listing;
 mod map;
@@ -27,18 +29,24 @@ mod record;
 mod renumbering;
 mod rules;
 mod shape;
+mod statements;
 mod stays;
+mod transitions;
 mod verdict;
 mod witnesses;
 
+pub use band::Tally;
 pub use cadence::cutoff;
 pub use core_set::CoreSet;
-pub use findings::{Flaw, JudgedDay, JudgedDays};
+pub use findings::{Flaw, JudgedDay};
 pub use fleet::Fleet;
-pub use history::{Count, History};
-pub use listing::{Sensor, map_of_listing};
+pub use given::{Given, Width};
+pub use history::{Count, Day, History};
+pub use listing::{Sensor, statement_of_listing};
 pub use map::Map;
-pub use record::Record;
+pub use record::{Record, by_node};
 pub use rules::Rule;
 pub use shape::Shape;
+pub use statements::{Statement, Statements};
+pub use transitions::{Class, Transition};
 pub use verdict::{Code, Verdict};

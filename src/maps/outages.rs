@@ -11,6 +11,7 @@ use super::{CoreSet, Record, Shape};
 /// So many nodes make an outage. Two suffice if no other node has that core.
 const QUORUM: usize = 3;
 
+#[derive(Default)]
 pub(super) struct Outages(FxHashMap<(usize, u8), Vec<Period>>);
 
 /// One core's silence on one socket.

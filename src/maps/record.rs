@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::band::Tally;
 use super::cadence::Sampling;
 use super::stays::Stay;
 use super::{CoreSet, History, Rule, Shape};
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) struct GradedDay {
     pub tally: Tally,
     /// The samples of a full day at the cadence in force.
@@ -27,7 +26,7 @@ pub(super) struct Run {
 pub struct Record {
     pub(super) node: usize,
     pub(super) socket: usize,
-    pub(super) unobserved: CoreSet,
+    pub unobserved: CoreSet,
     pub(super) days: Vec<GradedDay>,
     pub(super) runs: Vec<Run>,
     pub(super) stays: Vec<Stay>,
@@ -49,6 +48,13 @@ impl Record {
         let record = Self { node, socket, unobserved, days: days.collect(), runs, stays: Vec::new() };
         shape.check_positions(record.ever_reporting())?;
         Ok(record)
+    }
+
+    /// About the most memory that it holds while it is judged, when each run may become a stay.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.days.capacity() * size_of::<GradedDay>()
+            + self.runs.capacity() * (size_of::<Run>() + size_of::<Stay>())
     }
 
     pub(super) fn ever_reporting(&self) -> CoreSet {
@@ -86,6 +92,6 @@ impl Period {
 }
 
 /// The records of each node. They must be in order of node.
-pub(super) fn by_node(records: &[Record]) -> impl Iterator<Item = &[Record]> {
+pub fn by_node(records: &[Record]) -> impl Iterator<Item = &[Record]> {
     records.chunk_by(|a, b| a.node == b.node)
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::cadence::Sampling;
-use super::findings::Finding;
+use super::findings::{Finding, each_day};
 use super::stays::{Doubt, Stay};
 use super::{Code, CoreSet, Flaw, Fleet, Record, Verdict};
 
@@ -55,7 +55,7 @@ struct Candidate {
 
 impl Fleet<'_> {
     pub fn map(&self, record: &Record) -> Verdict {
-        let mut verdict = if self.rule == Rule::Any {
+        let mut verdict = if self.rule == Rule::Any && !self.is_stated {
             self.map_of_any_sample(record)
         } else {
             self.map_of_clean_days(record)
@@ -99,6 +99,7 @@ impl Fleet<'_> {
         let clean_days = days_of(&|candidate| candidate.is_clean);
         let chosen = self.rule.choose(&candidates);
         let verdict = match chosen {
+            _ if clean_days == 0 && self.is_stated => self.why_no_statement_holds(record, &findings),
             _ if clean_days == 0 => self.why_none_is_clean(record, &findings),
             None => Verdict::new(None, Code::SeveralMaps, "more than one map on clean days"),
             Some(Candidate { cores, is_clean: true }) => {
@@ -119,10 +120,7 @@ impl Fleet<'_> {
 
     /// Names the doubt of the longest doubted stay, or else the commonest flaw.
     fn why_none_is_clean(&self, record: &Record, findings: &[Finding]) -> Verdict {
-        let days = || {
-            let runs = record.runs.iter().zip(findings);
-            runs.flat_map(|(run, finding)| record.days_of(run).iter().map(move |day| (day, finding)))
-        };
+        let days = || each_day(record, findings);
         let doubted = record.stays.iter().filter_map(|stay| Some((stay, stay.doubt?)));
         if let Some((stay, doubt)) = doubted.max_by_key(|(stay, _)| stay.full_days) {
             let (code, why) = self.explain(stay, doubt);
@@ -161,6 +159,31 @@ impl Fleet<'_> {
             }
         };
         Verdict::new(None, Code::NoCleanDay, format!("no clean day: {why}"))
+    }
+
+    fn why_no_statement_holds(&self, record: &Record, findings: &[Finding]) -> Verdict {
+        let flaws =
+            each_day(record, findings).map(|(day, finding)| ((finding.flaw(day), finding.map.active()), 1));
+        let (code, why) = match commonest(flaws) {
+            None => return Verdict::new(None, Code::Unknown, "unknown: no core is active"),
+            Some((Some(Flaw::Doubtful), _)) => (
+                Code::Ambiguous,
+                "the source has several maps for this socket; give each its own day, in a column day"
+                    .to_owned(),
+            ),
+            Some((Some(Flaw::MissingMetric), _)) => {
+                (Code::MissingMetric, "each day leaves out positions that are active on another".to_owned())
+            }
+            Some((_, cores)) => (
+                Code::UnexpectedCount,
+                format!(
+                    "{} cores are present, but active is {}",
+                    cores.count(),
+                    self.shape.active_in_words()
+                ),
+            ),
+        };
+        Verdict::new(None, code, format!("doubtful: {why}"))
     }
 
     fn explain(&self, stay: &Stay, doubt: Doubt) -> (Code, String) {
@@ -212,7 +235,7 @@ impl Fleet<'_> {
 }
 
 /// The value with the most weight. On a tie, the one that comes first.
-fn commonest<T: Eq + Hash>(values: impl Iterator<Item = (T, usize)>) -> Option<T> {
+pub(super) fn commonest<T: Eq + Hash>(values: impl Iterator<Item = (T, usize)>) -> Option<T> {
     let mut tally = FxHashMap::default();
     for (position, (value, weight)) in values.enumerate() {
         tally.entry(value).or_insert((0, Reverse(position))).0 += weight;

@@ -1,11 +1,9 @@
-//! What the user says about a fleet's dies and days.
+//! The dies and days of a fleet, as far as the user or the source tells them.
 
 use anyhow::{Result, bail};
-use serde::{Deserialize, Serialize};
 
 use super::{CoreSet, Map};
 
-#[derive(Clone, Serialize, Deserialize)]
 pub struct Shape {
     pub cores: u16,
     /// The numbers of cores that a die may have, ascending. If empty, they are measured.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Map, Shape};
+use super::Map;
 
 /// A status without its particulars.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,23 +51,5 @@ impl Verdict {
 
     pub(super) fn new(map: Option<Map>, code: Code, status: impl Into<String>) -> Self {
         Self { map, clean_days: None, supporting_days: None, status: status.into(), code }
-    }
-
-    /// A listing's verdict: `OK`, or else that the listing does not tell.
-    pub(super) fn without_days(map: Option<Map>, status: impl Into<String>) -> Self {
-        let status = status.into();
-        Self::new(map, if status == Self::OK { Code::Ok } else { Code::Unknown }, status)
-    }
-
-    /// Withdraws a map that cannot have any of the numbers of cores that the user gave.
-    pub fn held_to_active(self, shape: &Shape) -> Self {
-        let Some(map) = self.map.filter(|_| !shape.active.is_empty()) else { return self };
-        let present = map.active().count();
-        if shape.active.iter().any(|active| (present..=present + map.unobserved.count()).contains(active)) {
-            return self;
-        }
-        let status =
-            format!("doubtful: {present} cores are present, but active is {}", shape.active_in_words());
-        Self::new(None, Code::UnexpectedCount, status)
     }
 }

@@ -4,7 +4,6 @@ mod archive;
 mod curveball;
 mod extras;
 mod maps;
-mod transitions;
 
 use anyhow::Result;
 
@@ -13,7 +12,6 @@ use crate::ffi::Registry;
 pub fn register(registry: &Registry) -> Result<()> {
     archive::register(registry)?;
     maps::register(registry)?;
-    transitions::register(registry)?;
     curveball::register(registry)?;
     extras::register(registry)
 }

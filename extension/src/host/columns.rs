@@ -1,10 +1,36 @@
-//! Tells the user which column a source lacks, where DuckDB would point into the body of a macro.
+//! The names of a relation's columns as a constant, so that a macro can choose its SQL by them.
+//!
+//! The argument of `query()` may hold no subquery, and only a subquery can see a table's columns. But DuckDB binds
+//! a macro's typed argument to check its type, even if the body never uses it. Binding `COLUMNS(f(*))` calls `f` with
+//! the names, so `f` notes them, and the macro's body reads the note a moment later on the same thread.
+
+use std::cell::Cell;
 
 use anyhow::{Result, bail};
 
 use crate::ffi::{Context, Registry, Signature};
 
+thread_local! {
+    static NOTED: Cell<Vec<String>> = const { Cell::new(Vec::new()) };
+}
+
+/// An expression that gives the names of `relation`'s columns while the query binds.
+pub fn columns_of(relation: &str) -> String {
+    // A lone `*` would be parsed as in `count(*)`.
+    format!(
+        "_harvest_columns_seen_by(EXISTS (SELECT COLUMNS(_harvest_noted_columns(* || [])) FROM {relation}))"
+    )
+}
+
+/// Notes `names` and returns them. Without any, it takes the note.
+fn noted(_: &Context, (names,): (Option<Vec<String>>,)) -> Result<Vec<String>> {
+    Ok(names.inspect(|names| NOTED.set(names.clone())).unwrap_or_else(|| NOTED.take()))
+}
+
 pub fn register(registry: &Registry) -> Result<()> {
+    registry.scalar(&Signature::internal("_harvest_noted_columns", "").required(&["names"]), noted)?;
+    let seen_by = Signature::internal("_harvest_columns_seen_by", "").required(&["probe"]);
+    registry.typed_scalar_macro(&seen_by, &["BOOLEAN".to_owned()], "_harvest_noted_columns(NULL)")?;
     // One row: `names`, the source's columns in lower case.
     registry.table_macro(
         &Signature::internal("_harvest_columns", "").required(&["source"]),

@@ -1,6 +1,8 @@
 //! Memory that DuckDB does not count. Rust aborts the host when an allocation fails, so a function whose needs
 //! grow faster than its arguments asks first.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use anyhow::{Result, ensure};
 
 use crate::ffi::Context;
@@ -41,4 +43,36 @@ fn check(context: &Context, bytes: u64, remedy: &str) -> Result<()> {
     std::hint::black_box(&probe);
     ensure!(is_granted, "it needs about {needed} MiB, which the system refuses; {remedy}");
     Ok(())
+}
+
+/// The sum of all reservations.
+static RESERVED_BYTES: AtomicU64 = AtomicU64::new(0);
+
+/// Memory that grows with the rows, as an aggregate's state does. All of it together must fit `memory_limit`.
+#[derive(Default)]
+pub struct Reservation(u64);
+
+impl Reservation {
+    #[inline]
+    pub fn resize(&mut self, bytes: usize, limit: u64) -> Result<()> {
+        ensure!(
+            bytes as u64 == self.0 || self.record(bytes) <= limit,
+            "it needs more memory than memory_limit ({} MiB); give it fewer days or nodes at a time, or raise \
+             memory_limit",
+            limit / MEBIBYTE
+        );
+        Ok(())
+    }
+
+    /// Resizes without a check, for a caller that does not know the limit. Returns the sum of all reservations.
+    pub fn record(&mut self, bytes: usize) -> u64 {
+        let growth = (bytes as u64).wrapping_sub(std::mem::replace(&mut self.0, bytes as u64));
+        RESERVED_BYTES.fetch_add(growth, Relaxed).wrapping_add(growth)
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.record(0);
+    }
 }

@@ -3,7 +3,7 @@
 //! `docs/planner.md` says what each trick is for, and `test/host/` fails if DuckDB changes it.
 
 pub mod blobs;
-mod columns;
+pub mod columns;
 mod filler;
 mod interrupt;
 pub mod memory;

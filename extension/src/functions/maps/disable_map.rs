@@ -1,28 +1,46 @@
-//! `disable_map(source, ...)`: one map a socket.
+//! `disable_map(source, ...)`: one map per socket.
 
-use anyhow::{Context as _, Result};
-use harvest_kernels::maps::{Sensor, Verdict, map_of_listing};
+use anyhow::Result;
+use harvest_kernels::maps::{Code, Record, Rule, Verdict};
 
-use super::options::{Options, with_shape};
-use super::{slice_width, to_list};
+use super::evidence::Evidence;
+use super::judge::{Judgement, macro_body};
+use super::options::{Function, with_shape};
+use super::to_list;
 use crate::ffi::{Blob, Context, Literal, Registry, Signature, sql_struct};
-use crate::host::blobs::unpack;
+use crate::host::blobs::{pack, unpack};
+
+const NAME: &str = Function::Maps.name();
 
 pub fn register(registry: &Registry) -> Result<()> {
-    let internal = |name, parameters| Signature::internal(name, "").required(parameters);
-    registry.scalar(&internal("_harvest_map_of_verdict", &["verdict", "slice_cores"]), of_verdict)?;
-    registry.scalar(&internal("_harvest_map_of_listing", &["options", "socket", "sensors"]), of_listing)?;
+    registry.scalar(&Signature::internal("_harvest_map", NAME).required(&["piece"]), row)?;
     let signature = Signature::public(
-        "disable_map",
-        "One row per socket: its disabled cores and slices, from daily counts (node, socket, core, day, n) or from \
-         the rows of harvest_sensors. rule is 'modal', 'first', 'last' or 'strict', which use clean days, or \
-         'any', for which one sample makes a core present. active is a number, a list or 'auto', and \
-         samples_per_day a number or 'auto'. A socket whose map the record does not settle has the reason in \
-         status, and a short form of it in status_code.",
-        "WITH presence AS (FROM harvest_presence('exadata/')) FROM disable_map('presence')",
+        NAME,
+        "One row per socket: its disabled cores and slices. The source is a raw archive, daily counts (node, socket, \
+         core, day, n), core temperatures, a listing of sensors, a table with a column mask or pattern, or the rows \
+         of harvest_socket_days. rule is 'modal', 'first', 'last' or 'strict', which use clean days, or 'any', for \
+         which one sample makes a core present. cores, slice_cores and samples_per_day are numbers, and active a \
+         number or a list; 'auto' takes them from the source. A socket whose map the record does not settle has \
+         the reason in status, and a short form of it in status_code.",
+        "FROM disable_map('exadata/')",
     );
     let signature = with_shape(signature.required(&["source"]).optional("rule", Literal::Text("modal")));
-    registry.table_macro(&signature, include_str!("disable_map.sql"))
+    registry.table_macro(&signature, &macro_body(Function::Maps, include_str!("disable_map.sql")))
+}
+
+pub fn piece(
+    judgement: &Judgement,
+    record: &Record,
+    evidence: impl Fn() -> Result<Evidence>,
+) -> Result<Blob> {
+    let mut verdict = judgement.fleet.map(record);
+    if verdict.code == Code::Unknown {
+        verdict.status = evidence()?.unknown.unwrap_or(verdict.status);
+    }
+    if judgement.summary.is_undated || judgement.rule == Rule::Any {
+        (verdict.clean_days, verdict.supporting_days) = (None, None);
+    }
+    pack(&(verdict, judgement.shape.slice_cores))
 }
 
 sql_struct! {
@@ -38,39 +56,16 @@ sql_struct! {
     }
 }
 
-sql_struct! {
-    struct SensorRow {
-        core: Option<i32>,
-        state: String,
-        numbering: String,
-    }
-}
-
-impl MapRow {
-    fn new(Verdict { map, clean_days, supporting_days, status, code }: Verdict, slice_cores: u16) -> Self {
-        Self {
-            disabled_slices: map.map(|map| to_list(map.disabled_slices(slice_cores))),
-            disabled_cores: map.map(|map| to_list(map.disabled)),
-            pattern: map.map(|map| map.pattern()),
-            clean_days: clean_days.map(|days| days as i64),
-            supporting_days: supporting_days.map(|days| days as i64),
-            status,
-            unobserved_cores: map.map(|map| to_list(map.unobserved)),
-            status_code: code.name().to_owned(),
-        }
-    }
-}
-
-fn of_verdict(_: &Context, (verdict, slice_cores): (Blob, i32)) -> Result<MapRow> {
-    Ok(MapRow::new(unpack(&verdict)?, slice_width(slice_cores)?))
-}
-
-fn of_listing(_: &Context, (options, socket, rows): (Blob, String, Vec<SensorRow>)) -> Result<MapRow> {
-    let sensors: Vec<_> = rows
-        .into_iter()
-        .map(|SensorRow { core, state, numbering }| Sensor { core, state, numbering })
-        .collect();
-    let Options { function, shape, .. } = unpack(&options)?;
-    let verdict = map_of_listing(&sensors, &shape).with_context(|| format!("{function}: {socket}"))?;
-    Ok(MapRow::new(verdict.held_to_active(&shape), shape.slice_cores))
+fn row(_: &Context, (piece,): (Blob,)) -> Result<MapRow> {
+    let (Verdict { map, clean_days, supporting_days, status, code }, slice_cores) = unpack(&piece)?;
+    Ok(MapRow {
+        disabled_slices: map.map(|map| to_list(map.disabled_slices(slice_cores))),
+        disabled_cores: map.map(|map| to_list(map.disabled)),
+        pattern: map.map(|map| map.pattern()),
+        clean_days: clean_days.map(|days| days as i64),
+        supporting_days: supporting_days.map(|days| days as i64),
+        status,
+        unobserved_cores: map.map(|map| to_list(map.unobserved)),
+        status_code: code.name().to_owned(),
+    })
 }

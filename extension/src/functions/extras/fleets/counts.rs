@@ -9,7 +9,7 @@ use harvest_kernels::simd::InstructionSet;
 use harvest_kernels::{MAX_CORES, marconi100};
 
 use super::readings::with_columns;
-use super::sensor_rows::{NodeState, Reservation, SensorRow, add_rows};
+use super::sensor_rows::{Meter, NodeState, SensorRow, add_rows};
 use crate::ffi::{
     Aggregate, Any, Blob, Context, Date, GroupedRows, Literal, Registry, Signature, sql_struct,
 };
@@ -59,7 +59,7 @@ sql_struct! {
 #[derive(Default)]
 struct NodeDays {
     days: BTreeMap<i32, TableDay>,
-    reservation: Reservation,
+    meter: Meter,
 }
 
 impl NodeState for NodeDays {
@@ -74,8 +74,8 @@ impl NodeState for NodeDays {
         self.days.values().map(TableDay::bytes).sum()
     }
 
-    fn reservation(&mut self) -> &mut Reservation {
-        &mut self.reservation
+    fn meter(&mut self) -> &mut Meter {
+        &mut self.meter
     }
 }
 

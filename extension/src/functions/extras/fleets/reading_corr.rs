@@ -14,7 +14,7 @@ use harvest_kernels::simd::InstructionSet;
 use serde::{Deserialize, Serialize};
 
 use super::readings::with_columns;
-use super::sensor_rows::{NodeState, Reservation, SensorRow, add_rows};
+use super::sensor_rows::{Meter, NodeState, SensorRow, add_rows};
 use crate::ffi::{
     Aggregate, Any, Blob, Context, Date, FromSql, GroupedRows, Literal, Registry, Signature, sql_struct,
 };
@@ -128,7 +128,7 @@ struct NodeMonths {
     recent: Range<i32>,
     waiting: RefCell<Waiting>,
     min_rows: u64,
-    reservation: Reservation,
+    meter: Meter,
 }
 
 /// Rows of a wide table, end to end. In one sorted by time each row belongs to another node, and
@@ -202,8 +202,8 @@ impl NodeState for NodeMonths {
         waiting + self.months.borrow().values().map(TableMonth::bytes).sum::<usize>()
     }
 
-    fn reservation(&mut self) -> &mut Reservation {
-        &mut self.reservation
+    fn meter(&mut self) -> &mut Meter {
+        &mut self.meter
     }
 }
 

@@ -2,8 +2,6 @@
 //!
 //! A wide table keeps its rows, since a row for each reading costs twenty times as much.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
 use anyhow::{Context as _, Result, bail, ensure};
 use harvest_kernels::sample::is_sample;
 use harvest_kernels::simd::InstructionSet;
@@ -13,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::readings::{Place, position};
 use crate::ffi::{Aggregate, Blob, Context, FromSql, GroupedRows, Input, Registry, Signature};
 use crate::host::blobs::{pack, unpack};
+use crate::host::memory::Reservation;
 use crate::host::settings::instruction_set;
 
 const TILE_ROWS: usize = 32;
@@ -91,7 +90,7 @@ pub trait NodeState: Aggregate {
     /// Roughly the memory that it takes.
     fn bytes(&self) -> usize;
 
-    fn reservation(&mut self) -> &mut Reservation;
+    fn meter(&mut self) -> &mut Meter;
 }
 
 pub fn add_rows<T: NodeState>(rows: GroupedRows<T>) -> Result<()> {
@@ -126,28 +125,25 @@ pub fn add_rows<T: NodeState>(rows: GroupedRows<T>) -> Result<()> {
                 #[inline(always)]
                 || state.add(SensorRow { time, numbers, readings, others: (others, row) }, isa),
             )?;
-            if state.reservation().is_due() {
+            if state.meter().is_due() {
                 let bytes = state.bytes();
-                state.reservation().resize(bytes, memory_limit)?;
+                state.meter().resize(bytes, memory_limit)?;
             }
         }
         Ok(())
     })
 }
 
-/// What all such aggregates hold, which DuckDB cannot see.
-static HELD_BYTES: AtomicU64 = AtomicU64::new(0);
-
-/// One state's share of [`HELD_BYTES`].
+/// Measuring a state is slow, so it is done whenever its rows have grown by an eighth.
 #[derive(Default)]
-pub struct Reservation {
-    bytes: u64,
+pub struct Meter {
+    held: Reservation,
     rows: u64,
     next_check: u64,
 }
 
-impl Reservation {
-    /// Counts a row. A state is measured whenever its rows have grown by an eighth.
+impl Meter {
+    /// Counts a row.
     #[inline]
     fn is_due(&mut self) -> bool {
         self.rows += 1;
@@ -156,19 +152,6 @@ impl Reservation {
 
     fn resize(&mut self, bytes: usize, limit: u64) -> Result<()> {
         self.next_check = self.rows + self.rows / 8;
-        let growth = (bytes as u64).wrapping_sub(std::mem::replace(&mut self.bytes, bytes as u64));
-        ensure!(
-            HELD_BYTES.fetch_add(growth, Relaxed).wrapping_add(growth) <= limit,
-            "these readings need more memory than memory_limit ({} MiB); give it fewer days or nodes at a time, or \
-             raise memory_limit",
-            limit >> 20
-        );
-        Ok(())
-    }
-}
-
-impl Drop for Reservation {
-    fn drop(&mut self) {
-        HELD_BYTES.fetch_sub(self.bytes, Relaxed);
+        self.held.resize(bytes, limit)
     }
 }
