@@ -2,7 +2,7 @@
 -- there is none, which leaves every later stage without rows.
 -- Reads: channel, recorded_days
 CREATE OR REPLACE VIEW work.socket_days AS
-SELECT *, active_cores(pattern) AS cores,
+SELECT * EXCLUDE (unobserved), active_cores(pattern) AS cores,
     CASE WHEN clean THEN disabled_groups(pattern, $slice_cores) END AS disabled_slices
 FROM recorded_days
 WHERE (SELECT state = 'open' FROM channel);
