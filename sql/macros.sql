@@ -12,6 +12,7 @@ CREATE OR REPLACE TEMP MACRO set_statement(name, value, type) AS format(
     'SET VARIABLE "{}" = {}{};', replace(name, '"', '""'),
     if(value = 'NULL', value, '''' || replace(value, '''', '''''') || ''''), if(type = '"NULL"', '', '::' || type)
 );
+CREATE OR REPLACE TEMP MACRO escape_glob(path) AS regexp_replace(path, '([*?\[])', '[\1]', 'g');
 CREATE OR REPLACE TEMP MACRO beside_database(suffix) AS regexp_replace(getvariable('database'), '\.duckdb$', '') || suffix;
 
 -- True, or an error that names the columns that a table or file lacks.
@@ -64,9 +65,6 @@ CREATE OR REPLACE TEMP MACRO pooled_mean(mean, n) AS sum(mean * n) / sum(n);
 
 -- Days and cores
 
--- Whether so many samples are enough for a day that should have `expected_n`.
-CREATE OR REPLACE TEMP MACRO is_full(samples, expected_n) AS
-    samples > _harvest_cutoff(getvariable('threshold')::DOUBLE, expected_n);
 -- Whether a day comes after the fleet's commissioning.
 CREATE OR REPLACE TEMP MACRO is_steady(day) AS day >= coalesce(getvariable('steady_from')::DATE, '-infinity');
 CREATE OR REPLACE TEMP MACRO is_loss(kind) AS kind IN ('core loss', 'suspected core loss');

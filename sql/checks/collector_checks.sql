@@ -16,7 +16,7 @@ WITH shortages AS (
 departures AS (
     SELECT count(*) AS departures, count(*) FILTER (matched) AS agreed FROM os_departures
 ),
--- Every comparison with the OS rests on the CPUs that a whole node has.
+-- If the OS usually shows another number of CPUs than the dies imply, no comparison with it means anything.
 usual_os AS (
     SELECT first(
         CASE WHEN cpus <> expected_cpus THEN format('the OS usually shows {} CPUs, not {}', cpus, expected_cpus) END
@@ -24,12 +24,14 @@ usual_os AS (
     ) AS misfit
     FROM (SELECT cpus, expected_cpus, count(*) AS days FROM os_counts SEMI JOIN racks USING (node) GROUP BY ALL)
 ),
+-- For each input, why the checks that need it cannot be made. NULL if they can.
 lacking AS (
     SELECT
         if(EXISTS (FROM stays), NULL, 'there are no maps') AS maps,
         if(EXISTS (FROM os_days SEMI JOIN racks USING (node)), NULL, 'os_all/ lacks these nodes') AS os,
         if(EXISTS (FROM power_days SEMI JOIN racks USING (node)), NULL, 'power_all/ lacks these nodes') AS power
 ),
+-- `surplus` is the CPUs that nodes with larger or smaller dies now add to the fleet's total.
 fleet AS (
     SELECT cpus AS node_cpus, (SELECT count(*) FROM racks) AS nodes,
         (SELECT coalesce(sum(expected_cpus - cpus), 0) FROM unusual_nodes WHERE NOT isfinite(until)) AS surplus
@@ -37,7 +39,7 @@ fleet AS (
 ),
 scheduler AS (
     SELECT count(*) AS days, mode(cpus ORDER BY cpus) AS usual,
-        -- Whole dies can make a multiple of a node's CPUs too, so the number of nodes must fit as well.
+        -- A count that included the disabled cores could also be a multiple of a node's CPUs, so the total must fit too.
         count(*) FILTER (
             cpus % node_cpus <> 0 AND NOT EXISTS (FROM unusual_nodes)
                 OR abs(cpus - nodes * node_cpus - surplus) > $configured_slack * nodes * node_cpus

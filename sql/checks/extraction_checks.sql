@@ -1,4 +1,4 @@
--- One row each for detectors 1 and 2: is every metric there, and are the cores' numbers physical?
+-- One row each for detectors 1 and 2: was every core's metric extracted, and are the cores' numbers physical?
 -- Reads: archive_months, channel, silent_positions
 CREATE OR REPLACE TABLE work.extraction_checks AS
 WITH silences AS (

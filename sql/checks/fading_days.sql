@@ -3,21 +3,22 @@
 -- Reads: presence, socket_days
 CREATE OR REPLACE TABLE work.fading_days AS
 WITH days AS (
-    SELECT node, socket, day, max_n, expected_n
+    SELECT node, socket, day, max_n, threshold_n
     FROM socket_days
-    WHERE reason = 'undersampled' AND is_full(max_n, expected_n)
+    WHERE reason = 'undersampled' AND n_full > 0 AND n_cores - n_full BETWEEN 1 AND $fade_cores
 ),
+-- Only the daily counts say which cores those are.
 lagging AS (
-    -- Jitter alone can take two samples from a core.
+    -- The timing of the polls alone can cost a core two samples.
     SELECT node, socket, day, list_sort(list(core)) AS cores, max(n) < least($fade_share * max_n, max_n - 2) AS faded
     FROM presence JOIN days USING (node, socket, day)
-    WHERE n > 0 AND NOT is_full(n, expected_n)
+    WHERE n BETWEEN 1 AND threshold_n
     GROUP BY node, socket, day, max_n
-    HAVING count(*) <= $fade_cores
 ),
--- A metric that the collector stops or resumes during a day fades too.
+-- The days on which the collector stops or resumes a metric look the same, and are left out.
 outage_edges AS (
     SELECT node, socket, unnest([day - 1, day + 1]) AS day FROM socket_days WHERE reason = 'missing metric'
 )
 FROM lagging ANTI JOIN outage_edges USING (node, socket, day)
+-- So are cores that fade on three nodes at once.
 QUALIFY count(DISTINCT node) OVER (PARTITION BY day, cores) < 3;

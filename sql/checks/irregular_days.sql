@@ -8,7 +8,7 @@ os AS (
     SELECT node, day, min(cpus) AS os_cpus, expected_cpus FROM os_counts SEMI JOIN days USING (node, day) GROUP BY ALL
 ),
 power AS (
-    SELECT node, socket, day, bool_or(is_full(count, expected_n)) AS power_reported
+    SELECT node, socket, day, bool_or(count > threshold_n) AS power_reported
     FROM power_days JOIN days USING (node, socket, day)
     GROUP BY node, socket, day
 ),
@@ -19,7 +19,7 @@ compared AS (
     ASOF LEFT JOIN stays AS new ON new.node = days.node AND new.socket = days.socket AND new.last_day > day
 )
 SELECT
-    node, socket, day, n_cores, is_full(min_n, expected_n) AS all_full, pattern,
+    node, socket, day, n_cores, min_n > threshold_n AS all_full, pattern,
     CASE
         WHEN before IS NULL THEN 'no earlier map'
         WHEN NOT list_has_all(before, cores) THEN 'reconfiguration'

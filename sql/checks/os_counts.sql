@@ -1,5 +1,6 @@
--- The logical CPUs that each node's OS should show. unusual_nodes has one row per node and period, for the few nodes
--- that ever hold a die with another number of cores than the usual one.
+-- One row per row of os_days, with the logical CPUs that the node's OS should have shown.
+-- That is the usual number, except on the few nodes that ever hold a die with more or fewer cores than most.
+-- The table unusual_nodes has one row per such node and period.
 -- Reads: os_days, socket_days, usual_shape
 CREATE OR REPLACE TABLE work.unusual_nodes AS
 WITH steps AS (
@@ -15,7 +16,6 @@ WHERE gained <> 0
 GROUP BY node, since
 WINDOW history AS (PARTITION BY node ORDER BY since);
 
--- The rows of os_days, with the CPUs that the node should have had.
 CREATE OR REPLACE VIEW work.os_counts AS
 SELECT os_days.*, coalesce(expected_cpus, (SELECT cpus FROM usual_shape)) AS expected_cpus
 FROM os_days LEFT JOIN unusual_nodes ON unusual_nodes.node = os_days.node AND day >= since AND day < until;

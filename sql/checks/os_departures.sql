@@ -14,13 +14,14 @@ runs AS (
     FROM low_days
     GROUP BY node, run
 ),
+-- The active cores of each socket's die before the run.
 baselines AS (
     SELECT node, socket, runs.first_day, runs.last_day, arg_max(cores, stays.first_day) AS baseline
     FROM runs JOIN stays USING (node)
     WHERE stays.first_day < runs.first_day
     GROUP BY node, socket, runs.first_day, runs.last_day
 ),
--- A sensor that was silent the day before, while the OS had all its CPUs, accounts for nothing.
+-- A sensor that was already silent the day before, while the OS had all its CPUs, cannot explain the missing CPUs.
 dropouts AS (
     SELECT node, socket, day + 1 AS first_day, silent_cores AS dropped FROM irregular_days WHERE cause = 'sensor dropout'
 ),
@@ -42,7 +43,7 @@ losses AS (
 matches AS (
     SELECT node, first_day, min(socket) AS socket, min(lost_cores) AS lost_cores
     FROM losses JOIN runs USING (node, first_day)
-    -- A socket with more silent cores than that could hold the lost ones as well.
+    -- The match must be the only one: a socket with even more silent cores could hold the lost ones too.
     WHERE len(lost_cores) >= implied_cores
     GROUP BY node, first_day
     HAVING count(*) = 1 AND bool_and(len(lost_cores) = implied_cores)

@@ -1,9 +1,10 @@
--- One row per day and socket number on which a core's metric seems to be missing from the extraction: either
--- harvest_socket_days says so, or one position is silent on every node while sockets lack cores. Silence alone
--- proves nothing, since every die of a small fleet may have that position disabled. `partial` says that enough
--- sockets lack cores to be sure.
+-- One row per day and socket number on which some core's metric seems to be missing from the extracted data. Either
+-- harvest_socket_days says so, or one position is silent on every node while sockets have too few cores. Silence alone
+-- proves nothing, since every die of a small fleet may have that position disabled.
+-- `partial` says that the evidence is strong enough to call the extraction incomplete.
 -- Reads: channel, recorded_days, reporting_sockets
 CREATE OR REPLACE TABLE work.silent_positions AS
+-- `positions` are those that report on any node, or are unobserved.
 WITH reported AS (
     SELECT day, socket, count(*) AS sockets, count(*) FILTER (reason IS DISTINCT FROM 'too few cores') AS whole,
         active_cores(bit_or(replace(pattern, '?', '1')::BIT)::VARCHAR) AS positions
@@ -13,6 +14,7 @@ WITH reported AS (
 ever_reported AS (
     SELECT list_distinct(flatten(list(DISTINCT positions))) AS positions FROM reported
 ),
+-- Per socket number: the positions that ever report, and the nodes on which that socket never has all its cores.
 tags AS (
     SELECT socket::INTEGER AS socket,
         (SELECT list_distinct(flatten(list(DISTINCT positions))) FROM reported WHERE reported.socket = tags.socket) AS used,
@@ -30,10 +32,11 @@ silences AS (
             CASE WHEN channel.state = 'closed' THEN ever_reported.positions ELSE range($cores)::INTEGER[] END,
             lambda core: NOT list_contains(coalesce(reported.positions, []), core)
         )) AS silent
-    FROM days CROSS JOIN tags CROSS JOIN ever_reported CROSS JOIN (SELECT state FROM channel) AS channel LEFT JOIN reported USING (day, socket)
+    FROM days CROSS JOIN tags CROSS JOIN ever_reported CROSS JOIN (SELECT state FROM channel) AS channel
+    LEFT JOIN reported USING (day, socket)
 ),
 suspects AS (
-    -- A position that never reports can only be missing from sockets that are never whole.
+    -- A position that is silent on every day cannot explain a socket that has all its cores on some day.
     SELECT *, CASE WHEN list_has_any(silent, used) THEN short_sockets ELSE least(short_sockets, never_whole) END AS affected
     FROM silences
     WHERE len(silent) > 0

@@ -1,4 +1,5 @@
--- One row, for detector 4: do a node's sockets ever exchange their maps? Such an event is called a mirror.
+-- One row, for detector 4: do two sockets of a node ever exchange their maps? Such an event is called a mirror.
+-- It is what the collector would show if it swapped the sockets' labels (tags).
 -- Reads: map_changes, stays
 CREATE OR REPLACE TABLE work.tag_swap_check AS
 WITH events AS (

@@ -1,5 +1,6 @@
--- One row per stay that may continue another: its map left some socket at about the time that it arrived.
--- `donor` is the stay that it continues, or NULL if each candidate fits another arrival better.
+-- One row per stay whose die may have come from another socket: the same map left there at about the time it arrived.
+-- `donor` is the stay that the die came from, or NULL if each candidate fits another arrival better.
+-- Moves within a node are preferred to those between nodes (`far`), and then the nearest in time.
 -- Reads: stays
 CREATE OR REPLACE TABLE work.die_links AS
 WITH RECURSIVE candidates AS (
@@ -28,8 +29,8 @@ rounds AS (
 links AS (
     FROM candidates SEMI JOIN (FROM rounds WHERE settled) USING (rank)
 ),
--- A link is ambiguous if a rejected pair could take its place with no more moves between nodes. If both stays
--- of that pair are linked elsewhere, their two partners must be able to form a pair instead.
+-- A link is ambiguous if another matching would need no more moves between nodes. Each rejected pair is tried in
+-- place of the link that beat it. If it would break two links, the two stays that it frees must pair up (`crossed`).
 rivals AS (
     SELECT unnest([rival.stay, of_donor.stay]) AS doubted
     FROM (FROM candidates ANTI JOIN links USING (rank)) AS rival

@@ -8,7 +8,7 @@ WITH RECURSIVE lineage AS (
     UNION ALL
     SELECT die_links.stay, die_id FROM lineage JOIN die_links ON donor = lineage.stay
 ),
--- The days that are not clean between a stay's clean days and those of the stays before and after it.
+-- The days between two stays, none of which is clean. One `fits` a stay if its die has every core that reports.
 margins AS (
     SELECT stay, day, day < first_day AS earlier,
         if(days.pattern = stays.pattern, true, list_has_all(stays.cores, active_cores(days.pattern))) AS fits
@@ -16,7 +16,7 @@ margins AS (
     WHERE NOT clean AND day > coalesce(day_before, '-infinity') AND day < next_first_day
         AND day NOT BETWEEN first_day AND last_day
 ),
--- Such days belong to the stay, up to the first on which a core reports that its die does not have.
+-- A stay extends into those days, backwards and forwards, until it meets one that does not fit.
 misfits AS (
     SELECT stay, max(day) FILTER (earlier) AS misfit_before, min(day) FILTER (NOT earlier) AS misfit_after
     FROM margins

@@ -12,6 +12,7 @@ WITH symptoms AS (
     UNION ALL
     SELECT node, socket, day, day, cores, NULL, NULL, 'fading core', 'fade', false FROM fading_days WHERE faded
 ),
+-- Fading days on which the OS kept all its CPUs, so that the sensor stopped and not the core.
 cleared_by_os AS (
     SELECT node, day AS first_day, true AS os_is_whole
     FROM os_counts SEMI JOIN fading_days USING (node, day)
@@ -20,7 +21,7 @@ cleared_by_os AS (
 ),
 dated AS (
     SELECT symptoms.* REPLACE (
-            -- A core that stops and is not seen whole again may be lost, unless the OS says otherwise.
+            -- A core that fades may be lost, unless the OS kept it or the next clean day shows the same die.
             if(seen_by = 'fade' AND os_is_whole IS NULL AND NOT coalesce(runs.pattern = pattern_before, false),
                 'suspected core loss', kind) AS kind
         ),

@@ -1,4 +1,4 @@
--- One row per incident, in each node's order of time. A lost core and the repair that ends it share a row.
+-- One row per incident, by node and date. A lost core and the repair that ends it share a row.
 -- Reads: boot_days, dies, episodes, os_departures, racks, silences, transitions
 CREATE OR REPLACE TABLE incidents AS
 WITH happenings AS (

@@ -12,6 +12,7 @@ fleet_days AS (
     GROUP BY day
     HAVING count(*) >= $reporting_share * (SELECT count(*) FROM first_days)
 ),
+-- `spell` is constant while a socket is silent on consecutive days of the fleet.
 silent_days AS (
     SELECT node, socket, day, place - row_number() OVER (PARTITION BY node, socket ORDER BY day) AS spell,
         count(*) OVER (PARTITION BY node, day) = sockets AS is_whole_node

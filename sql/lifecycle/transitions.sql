@@ -19,7 +19,7 @@ COMMENT ON COLUMN transitions.day_after IS 'The first clean day with the new map
 COMMENT ON COLUMN transitions.slices_before IS 'The old map''s disabled slices, ascending.';
 COMMENT ON COLUMN transitions.slices_after IS 'The new map''s disabled slices, ascending.';
 COMMENT ON COLUMN transitions.class IS
-    'What the change is consistent with: RELABEL (sockets traded maps), NODE-SWAP (all sockets changed), CPU-SWAP (another socket kept its map) or CPU-SWAP? (no other socket bears witness). No service record confirms it.';
+    'What the change is consistent with: RELABEL (sockets traded maps), NODE-SWAP (all sockets changed), CPU-SWAP (another socket kept its map) or CPU-SWAP? (no other socket was seen to keep its map). No service record confirms it.';
 COMMENT ON COLUMN transitions.half_mirror IS 'Whether, in a NODE-SWAP, this socket took the old map of another.';
 COMMENT ON COLUMN transitions.pattern_before IS 'The old map, a character per core: 1 active, 0 disabled, ? unobserved.';
 COMMENT ON COLUMN transitions.pattern_after IS 'The new map, likewise.';

@@ -1,4 +1,4 @@
--- One row per reason to look at a socket.
+-- One row per socket that lacks cores now, or die in service that has lost the same cores more than once.
 -- Reads: dies, incidents, socket_days
 CREATE OR REPLACE TABLE watchlist AS
 WITH losses AS (
@@ -21,7 +21,7 @@ seated_dies AS (
     SELECT die_id AS die_before, node, rack, socket
     FROM dies SEMI JOIN repeated_cores ON die_before = die_id
     WHERE NOT EXISTS (FROM socket_days AS later WHERE (later.node, later.socket) = (dies.node, dies.socket)
-        AND later.day > valid_to AND reason IS DISTINCT FROM 'renumbered' AND is_full(min_n, expected_n))
+        AND later.day > valid_to AND reason IS DISTINCT FROM 'renumbered' AND min_n > threshold_n)
     QUALIFY valid_to = max(valid_to) OVER (PARTITION BY die_id)
 )
 SELECT node, rack, socket, die_before AS die_id, if(confirmed, 'degraded now', 'suspected loss') AS reason,

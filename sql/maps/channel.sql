@@ -1,6 +1,7 @@
--- One row: whether the collector keeps the cores' physical numbers (the channel is open) or renumbers the active
--- cores 0, 1, 2, ... (closed), which hides the maps. One clean day with a gap between its cores proves it open.
--- Without any, it is closed if more sockets lack gaps than chance explains, and undecidable otherwise.
+-- One row: whether the telemetry can show maps at all. The channel is open if the collector keeps the cores' physical
+-- numbers, and closed if it renumbers the active cores 0, 1, 2, ... One clean day with a gap (a silent position between
+-- two cores that report) proves it open. Without such a day it is closed if more sockets lack a gap than chance
+-- explains, and otherwise undecidable.
 -- Reads: reporting_sockets, usual_shape
 CREATE OR REPLACE TABLE work.channel AS
 WITH tally AS (
@@ -8,7 +9,8 @@ WITH tally AS (
         count(*) FILTER (ever_renumbered) AS renumbered
     FROM reporting_sockets
 ),
--- A source with no more positions than active cores can show no gap, whatever its dies are like.
+-- The chance that a real die has no gap is about one in the number of possible maps. It is taken as zero for a source
+-- with no more positions than active cores, which can never show a map.
 possible_maps AS (
     SELECT $cores / $slice_cores AS slices, coalesce(usual_shape.cores, $cores) / $slice_cores AS kept,
         if(kept < slices, exp(lgamma(kept + 1) + lgamma(slices - kept + 1) - lgamma(slices + 1)), 0) AS chance

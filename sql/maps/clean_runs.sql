@@ -3,7 +3,7 @@
 -- Reads: socket_days
 CREATE OR REPLACE TABLE work.clean_runs AS
 WITH numbered AS (
-    -- Consecutive days stay the same distance from their row numbers.
+    -- Day minus row number is constant within a run of consecutive days.
     SELECT node, socket, day, pattern,
         day - (row_number() OVER (PARTITION BY node, socket, pattern ORDER BY day))::INTEGER AS run
     FROM socket_days

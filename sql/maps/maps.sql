@@ -1,11 +1,17 @@
 -- One row per socket.
--- Reads: channel, presence, racks
+-- Reads: channel, presence, racks, recorded_days, reporting_sockets
 CREATE OR REPLACE TABLE maps AS
-WITH recovered AS (
+-- A socket whose counts are all zero has no recorded day, but keeps its row.
+WITH zero_counts AS (
+    FROM presence ANTI JOIN reporting_sockets USING (node, socket) WHERE n = 0
+),
+recovered AS (
     FROM disable_map(
-        'presence', threshold := $threshold, cores := $cores, active := $active, slice_cores := $slice_cores,
+        'recorded_days', threshold := $threshold, cores := $cores, active := $active, slice_cores := $slice_cores,
         samples_per_day := $samples_per_day, unobserved := $unobserved
     )
+    UNION ALL
+    FROM disable_map('zero_counts', cores := $cores, slice_cores := $slice_cores)
 )
 SELECT
     node, socket,

@@ -4,7 +4,7 @@ CREATE OR REPLACE TABLE racks AS
 WITH names AS (
     SELECT DISTINCT name, regexp_extract(name, '^\D*') AS prefix,
         TRY_CAST(regexp_extract(name, '^\D*(\d+)$', 1) AS INTEGER) AS number,
-        -- So that a9 comes before a10.
+        -- Numbers are padded with zeros, so that a9 sorts before a10.
         regexp_replace(regexp_replace(name, '(\d+)', '0000000000\1', 'g'), '0*(\d{10})', '\1', 'g') AS padded
     FROM rack_names
 ),

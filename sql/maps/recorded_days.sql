@@ -1,8 +1,10 @@
 -- One row per socket and day on which any of its cores reports, with the verdict on that day.
--- This is the one pass over the daily counts. Lists of cores are left out: they are slow to store, and `pattern` holds them.
+-- This is the one pass over the daily counts. The lists of cores are left out: they are slow to store, and follow
+-- from `pattern`. A core is fully sampled if it has more than `threshold_n` samples.
 -- Reads: presence
 CREATE OR REPLACE TABLE work.recorded_days AS
 SELECT * EXCLUDE (cores, disabled_slices)
-FROM _harvest_socket_days(
-    'harvest_socket_days', 'presence', $threshold, $cores, $active, $slice_cores, $samples_per_day, $unobserved
+FROM harvest_socket_days(
+    'presence', threshold := $threshold, cores := $cores, active := $active, slice_cores := $slice_cores,
+    samples_per_day := $samples_per_day, unobserved := $unobserved
 );

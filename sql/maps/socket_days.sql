@@ -1,5 +1,5 @@
--- One row per socket and day from which a finding may be drawn. If the collector renumbers the cores, or may do so,
--- there is none, which leaves every later stage without rows.
+-- One row per socket and day, for the scripts that draw conclusions. It is empty unless the cores' numbers are known
+-- to be physical, so that nothing is concluded from renumbered cores.
 -- Reads: channel, recorded_days
 CREATE OR REPLACE VIEW work.socket_days AS
 SELECT * EXCLUDE (unobserved), active_cores(pattern) AS cores,

@@ -1,4 +1,6 @@
 -- One row per stay: a socket's clean days with the same map, from one change of map to the next.
+-- `day_before` is the last clean day of the stay before it, and `next_first_day` the first of the stay after it.
+-- Steady days are those from $steady_from on.
 -- Reads: clean_runs
 CREATE OR REPLACE TABLE work.stays AS
 WITH numbered AS (

@@ -1,5 +1,5 @@
--- One row: the active cores and the samples per core that most socket-days should have, whether given or measured,
--- and the logical CPUs of a node with such dies.
+-- One row: the fleet's usual number of active cores per die, of samples per core and day, and of logical CPUs per node.
+-- The first two are the values that most socket-days were held to, whether the user set them or they were measured.
 -- Reads: recorded_days
 CREATE OR REPLACE TABLE work.usual_shape AS
 WITH shapes AS (
