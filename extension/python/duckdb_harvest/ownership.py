@@ -7,7 +7,9 @@ shell, the database speaks for the files beside it through its `provenance` tabl
 import hashlib
 import json
 import os
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell
@@ -24,6 +26,10 @@ STAGES = f"{PRIVATE}/stages.json"
 COPIED_TABLES = """
     SELECT concat_ws('_', nullif(schema_name, 'main'), table_name)
     FROM duckdb_tables() WHERE database_name = 'earlier'
+"""
+RELATIONS = """
+    SELECT DISTINCT concat_ws('.', nullif(schema_name, 'main'), table_name)
+    FROM duckdb_columns() WHERE database_name = 'earlier' AND NOT internal ORDER BY 1
 """
 RAW_FILES = "year_month=*/plugin=*/metric=*/a_*.parquet"
 ANALYSIS_FILES = {
@@ -46,9 +52,11 @@ DEMO_FILES = {
 def write_manifest(staging: Path, name: str) -> None:
     """Add the manifest of the files in `staging` to them, and have all their bytes on disk."""
     digests = {file: digest(staging / file) for file in files_under(staging)}
+    relations = {file: query(staging / file, RELATIONS) for file in digests if file.endswith(".duckdb")}
+    content = {"format_version": FORMAT_VERSION, "sha256": digests, "relations": relations}
     manifest = _manifest(staging, name)
     manifest.parent.mkdir(exist_ok=True)
-    manifest.write_text(json.dumps({"format_version": FORMAT_VERSION, "sha256": digests}, indent=2) + "\n")
+    manifest.write_text(json.dumps(content, indent=2) + "\n")
     for file in files_under(staging):
         with (staging / file).open("rb") as content:
             os.fsync(content.fileno())
@@ -66,23 +74,15 @@ def adopt(out: Path, name: str, file: str) -> None:
 
 def written_earlier(out: Path, name: str) -> set[str]:
     """The files of the set `name` that are in `out` as harvest left them."""
-    manifest, database = _manifest(out, name), f"{name}.duckdb"
-    try:
-        content = json.loads(manifest.read_bytes())
-    except (FileNotFoundError, ValueError):
+    if (content := _read_manifest(out, name)) is None:
         files = {str(path.relative_to(out)) for path in _vouched_for(out, name)}
     else:
-        if content.get("format_version") != FORMAT_VERSION:
-            raise HarvestError(
-                f"a later release of harvest wrote {manifest}; upgrade, or choose another --out"
-            )
         files = {file for file, noted in content["sha256"].items() if digest(out / file) == noted}
-        # A tool that merely opens the database for writing may change its bytes.
-        if database not in files and _provenance(out / database):
-            files.add(database)
-    # A script that is run again alone changes the working tables.
-    if name == "results" and WORK not in files and query(out / WORK, "SELECT count(*) FROM input_files"):
-        files.add(WORK)
+        # A database's bytes change when a script runs again on it, or a tool opens it for writing.
+        for file in (f"{name}.duckdb", *([WORK] if name == "results" else [])):
+            if (file not in files or (out / f"{file}.wal").exists()) and _is_our_database(out / file):
+                _refuse_additions(out / file, content.get("relations", {}).get(file))
+                files.add(file)
     if name == "results":
         files.add(STAGES)
     return {file for file in files if (out / file).is_file() and not (out / file).is_symlink()}
@@ -90,8 +90,8 @@ def written_earlier(out: Path, name: str) -> set[str]:
 
 def is_untouched(out: Path, name: str, file: str) -> bool:
     """Whether `file` of the set `name` has the very bytes that harvest wrote."""
-    manifest = _manifest(out, name)
-    noted = json.loads(manifest.read_bytes())["sha256"].get(file) if manifest.is_file() else None
+    content = _read_manifest(out, name)
+    noted = content["sha256"].get(file) if content else None
     return noted is not None and noted == digest(out / file) and not (out / f"{file}.wal").exists()
 
 
@@ -122,12 +122,27 @@ def _vouched_for(out: Path, name: str) -> list[Path]:
         ]
     if files and _provenance(out / "parquet/provenance.parquet"):
         files += [out / f"parquet/{table}.parquet" for table in query(database, COPIED_TABLES)]
+    if _is_our_database(out / WORK):
+        files.append(out / WORK)
     if (script := out / REOPEN).is_file() and script.read_bytes().startswith(b"-- Reopens a finished run."):
         files.append(script)
     if (report := out / "report.html").is_file():
         with report.open("rb") as page:
             files += [report] if b"<title>harvest report</title>" in page.read(2000) else []
     return files
+
+
+def _is_our_database(file: Path) -> bool:
+    marker = "SELECT harvest_format_version FROM work_format"
+    return bool(query(file, marker) if file.name == WORK else _provenance(file))
+
+
+def _refuse_additions(database: Path, written: Collection[str] | None) -> None:
+    if written and (added := [name for name in query(database, RELATIONS) if name not in written]):
+        raise HarvestError(
+            f"{database} holds {', '.join(added)}, which harvest did not write and this run would remove; "
+            "move your own tables and views to another file, or choose another --out"
+        )
 
 
 def _provenance(file: Path) -> list[str]:
@@ -139,6 +154,17 @@ def _provenance(file: Path) -> list[str]:
     )
     names = query(file, f"SELECT name FROM {table} WHERE kind IN ('software', 'parameter')")
     return names if "harvest" in names else []
+
+
+def _read_manifest(out: Path, name: str) -> dict[str, Any] | None:
+    manifest = _manifest(out, name)
+    try:
+        content: dict[str, Any] = json.loads(manifest.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    if content.get("format_version") != FORMAT_VERSION:
+        raise HarvestError(f"a later release of harvest wrote {manifest}; upgrade, or choose another --out")
+    return content
 
 
 def _manifest(folder: Path, name: str) -> Path:

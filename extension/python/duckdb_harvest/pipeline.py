@@ -122,7 +122,8 @@ def _run_stages(
 
 
 def _stale_note(stage: str) -> str:
-    return f"INSERT INTO provenance VALUES ('stale', {literal(stage)}, 'made with earlier scripts or parameters')"
+    note = "made with earlier scripts or parameters"
+    return f"INSERT INTO provenance VALUES ('stale', {literal(stage)}, '{note}')"
 
 
 def _publication(staging: Path) -> list[str]:

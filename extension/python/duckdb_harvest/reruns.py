@@ -55,9 +55,9 @@ def stored(out: Path) -> Origin:
     """The origin of the finished run in `out`."""
     if not (out / ownership.STAGES).is_file():
         raise HarvestError(f"{out} holds no finished run whose stages could be kept; {WHOLE_RUN}")
-    for file in (ownership.DATABASE, ownership.WORK):
+    for file in (ownership.DATABASE, ownership.WORK, ownership.STAGES):
         if not ownership.is_untouched(out, "results", file):
-            raise HarvestError(f"{out / file} has changed since harvest wrote it; {WHOLE_RUN}")
+            raise HarvestError(f"{out / file} is missing, or has changed since harvest wrote it; {WHOLE_RUN}")
     content = json.loads((out / ownership.STAGES).read_bytes())
     if content.pop("format_version") != FORMAT_VERSION:
         raise HarvestError(f"another release of harvest wrote {out}; {WHOLE_RUN}")

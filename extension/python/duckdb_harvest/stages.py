@@ -31,7 +31,7 @@ class Stage:
     variables: frozenset[str]
     """Those that its scripts use, or the macros that they call."""
     digest: str
-    """Of the text of those scripts and macros."""
+    """Of the text of those scripts and macros, and of the CSV files among the scripts that they read."""
 
     @property
     def name(self) -> str:
@@ -95,12 +95,14 @@ def _stage(folder: Path, script: str, macros: Mapping[str, str]) -> Stage:
     while calls := sorted(set(re.findall(r"(\w+)\s*\(", code)) & macros.keys() - called):
         code += "".join(_code(macros[name]) for name in calls)
         called.update(calls)
+    tables = [folder / name for name in re.findall(r"'([\w/]+\.csv)'", code)]
+    content = code + "".join(_text(table) for table in tables if table.is_file())
     return Stage(
         PurePosixPath(script).parent,
         reads=frozenset(name for text in texts for name in declared_reads(text) or ()),
         makes=frozenset(MAKES.findall(code)),
         variables=frozenset(VARIABLE.findall(code)),
-        digest=hashlib.sha256(code.encode()).hexdigest(),
+        digest=hashlib.sha256(content.encode()).hexdigest(),
     )
 
 
