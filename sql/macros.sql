@@ -132,6 +132,69 @@ CREATE OR REPLACE TEMP MACRO chance(key) AS ((hash(hash(getvariable('seed'), key
 
 -- Lots and the study
 
+CREATE OR REPLACE TEMP MACRO die_slice_count() AS ceil(getvariable('cores') / getvariable('slice_cores'))::INTEGER;
+CREATE OR REPLACE TEMP MACRO adjacent_pairs(slices) AS
+    len(list_filter(slices, lambda slice: list_contains(slices, slice + 1)));
+
+-- An aggregate over draws. The data count as one of them, so the p-value is never zero.
+CREATE OR REPLACE TEMP MACRO monte_carlo_p(as_extreme) AS (1 + count_if(as_extreme)) / (1 + count(as_extreme));
+
+-- Rounding depends on the order of the terms, which would otherwise depend on the threads.
+CREATE OR REPLACE TEMP MACRO ordered_sum(term) AS sum(term ORDER BY term);
+CREATE OR REPLACE TEMP MACRO ordered_avg(term) AS avg(term ORDER BY term);
+CREATE OR REPLACE TEMP MACRO ordered_sd(term) AS stddev_samp(term ORDER BY term);
+
+-- A fitted rate, kept off 0 and 1 so that an unseen case has a finite log-likelihood.
+CREATE OR REPLACE TEMP MACRO clipped_rate(count, size) AS least(greatest(count / size, 1e-9), 1 - 1e-9);
+-- The logarithm of the binomial coefficient.
+CREATE OR REPLACE TEMP MACRO ln_choose(n, k) AS lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1);
+
+-- The limits of harvest_segments and harvest_best_orderings. Beyond them a step is skipped, and study_skips says so.
+CREATE OR REPLACE TEMP MACRO most_divided_racks() AS 4096;
+CREATE OR REPLACE TEMP MACRO most_ordered_slices() AS 20;
+
+-- Entry k holds the cuts of the likeliest division of the racks into k lots.
+CREATE OR REPLACE TEMP MACRO best_divisions(blocks) AS harvest_segments(
+    if(len(blocks) <= most_divided_racks(), blocks, NULL),
+    max_segments := getvariable('lot_max_count'), min_size := getvariable('lot_min_sockets')
+);
+
+-- The classes of the neighbouring cores (core, core + 1). The last two are also cross-slice.
+CREATE OR REPLACE TEMP MACRO neighbour_classes(core) AS CASE
+    WHEN (core + 1) % getvariable('slice_cores') <> 0 THEN ['within-slice']
+    WHEN (core + 1) % getvariable('quad_cores') <> 0 THEN ['same-quad', 'cross-slice']
+    ELSE ['cross-quad', 'cross-slice']
+END;
+CREATE OR REPLACE TEMP MACRO class_order(class) AS
+    list_position(['within-slice', 'same-quad', 'cross-quad', 'cross-slice', 'contrast'], class);
+
+-- The columns of a one-row relation as figures: one row per column.
+CREATE OR REPLACE TEMP MACRO as_figures(relation, prefix) AS TABLE
+SELECT prefix || name AS figure, value
+FROM (SELECT COLUMNS(*)::DOUBLE FROM query_table(relation)) UNPIVOT (value FOR name IN (COLUMNS(*)));
+
+-- The rows of `figures`, each with the script and description of the first line of figures.csv that matches
+-- `prefix` and its column `figure`. There a * stands for any text, which a description quotes as \1, \2 and so on.
+-- A confidence limit needs no line: it is described by the figure that it bounds.
+CREATE OR REPLACE TEMP MACRO described(figures, prefix) AS TABLE
+WITH named AS (
+    SELECT *, regexp_extract(figure, '^(.*?)(_rack)?(_low|_high)?$', ['name', 'by_rack', 'side']) AS parts
+    FROM query_table(figures)
+),
+matched AS (
+    SELECT parts.name, arg_min({pattern: line.figure, script: line.script, text: line.description}, line.ordinality) AS entry
+    FROM named JOIN read_csv('figures.csv', header := true, all_varchar := true) WITH ORDINALITY AS line
+        ON prefix || parts.name GLOB line.figure
+    GROUP BY parts.name
+)
+SELECT named.* EXCLUDE (parts), entry.script, CASE
+    WHEN parts.side = '' THEN regexp_replace(prefix || name, '^' || replace(entry.pattern, '*', '(.*)') || '$', entry.text)
+    ELSE format(
+        'The {} confidence limit of {}{}.', if(parts.side = '_low', 'lower', 'upper'), name,
+        if(parts.by_rack = '', '', ', from a bootstrap of racks')
+    )
+END AS description
+FROM named LEFT JOIN matched ON matched.name = parts.name;
 
 -- Operations
 

@@ -8,7 +8,6 @@
 .read lifecycle/run.sql
 .read lots/run.sql
 .read rates/run.sql
-.read nulls/run.sql
 .read study/run.sql
 .read claims/run.sql
 

@@ -1,4 +1,8 @@
--- One row a number of the results. Its name is its address: the table, the row's keys and the column.
+-- One row per number of the results. Its name is its address: the table, the row's keys and the column.
+-- Reads: curveball_tests, floorplan_scores, halving_shares, lifecycle_figures, lot_boundary, lot_counts,
+--   lot_predictions, lot_stability, lots, map_patterns, map_rules, matrix_month, mitigations, node_overlap,
+--   null_figures, pairwise_fits, pairwise_terms, scanned_slices, slice_orderings, slice_rates, study_figures,
+--   thermal_classes, thermal_grid_classes
 CREATE OR REPLACE TEMP MACRO cells(relation, keys) AS TABLE
 SELECT concat_ws('/', relation, row_name, nullif(column_name, 'value')) AS figure, number AS value
 FROM (
@@ -8,9 +12,12 @@ FROM (
     FROM query_table(relation)
 ) UNPIVOT (number FOR column_name IN (COLUMNS(* EXCLUDE (row_name))));
 
-CREATE OR REPLACE TEMP TABLE computed_figures AS
+CREATE OR REPLACE TABLE work.computed_figures AS
 WITH pooled_classes AS (
-    SELECT class, pairs, r FROM thermal_classes WHERE year_month = $matrix_month
+    SELECT class, pairs, r FROM thermal_classes WHERE year_month = (FROM matrix_month)
+),
+rules_at_threshold AS (
+    SELECT * EXCLUDE (threshold) FROM map_rules WHERE threshold = $threshold
 ),
 significant_pairs AS (
     SELECT null_model, count_if(p_familywise <= 0.05) AS pairs, count_if(p_familywise <= 0.05 AND z > 0) AS excess
@@ -66,6 +73,7 @@ UNION ALL FROM cells('null_figures', ['figure'])
 UNION ALL FROM cells('slice_rates', ['lot', 'slice'])
 UNION ALL FROM cells('map_patterns', ['slices'])
 UNION ALL FROM cells('map_rules', ['rule', 'threshold'])
+UNION ALL FROM cells('rules_at_threshold', ['rule'])
 UNION ALL FROM cells('node_overlap', ['null_model'])
 UNION ALL FROM cells('curveball_tests', ['null_model', 'statistic', 'slice_a', 'slice_b'])
 UNION ALL FROM cells('lot_boundary', ['scan'])

@@ -1,13 +1,11 @@
--- One row an input that the study had: whether this run has it too. Every claim needs the two without a name.
-CREATE OR REPLACE TEMP TABLE study_inputs AS
+-- One row per input that the study had besides the daily counts: whether this run has it too.
+-- Reads: audit_period, matrix_month, node_days, os_days, power_days, study_record, thermal_grid_classes, thermal_pairs
+CREATE OR REPLACE TABLE work.study_inputs AS
 WITH study AS (
-    SELECT
-        980 AS nodes, 0.9 AS threshold, '22-08' AS thermal_month, 5 AS decimate,
-        generate_series(DATE '2020-03-01', DATE '2022-09-01', INTERVAL 1 MONTH)::DATE[] AS months
+    SELECT nodes, months, '22-08' AS thermal_month FROM study_record
 ),
 table_days AS (
-    SELECT DISTINCT 'daily' AS name, day FROM socket_days
-    UNION ALL SELECT DISTINCT 'os_all', day FROM os_days
+    SELECT DISTINCT 'os_all' AS name, day FROM os_days
     UNION ALL SELECT DISTINCT 'cov_all', day FROM node_days
     UNION ALL SELECT DISTINCT 'power_all', day FROM power_days
 ),
@@ -22,7 +20,6 @@ whole_tables AS (
 whole_months AS (
     SELECT year_month
     FROM thermal_pairs, study
-    WHERE $thermal_decimate = decimate
     GROUP BY year_month, nodes
     HAVING count(DISTINCT node) > 0.9 * nodes
 ),
@@ -31,18 +28,12 @@ held AS (
         study.*,
         (SELECT list(name) FROM whole_tables) AS tables,
         (SELECT list(year_month) FROM whole_months) AS thermal_months,
-        (SELECT count(*) FROM racks WHERE TRY_CAST(node AS INTEGER) BETWEEN 0 AND nodes - 1) AS nodes_present,
-        getvariable('audit_period').year_month = thermal_month AS audits_the_month,
-        $matrix_month = thermal_month AND thermal_month IN (FROM whole_months) AS pools_the_month
+        (SELECT year_month FROM audit_period) = thermal_month AS audits_the_month,
+        (FROM matrix_month) = thermal_month AND thermal_month IN (FROM whole_months) AS pools_the_month
     FROM study
 )
-SELECT input.name, coalesce(input.present, false) AS present, input.description, place
+SELECT input.name, coalesce(input.present, false) AS present, input.description
 FROM held, unnest([
-    {
-        name: NULL, present: 'daily' IN tables AND nodes_present = nodes,
-        description: format('daily counts of Marconi100''s {} nodes in all {} months', nodes, len(months))
-    },
-    {name: NULL, present: $threshold = threshold, description: format('the study''s threshold, {}', threshold)},
     {name: 'os_all', present: 'os_all' IN tables, description: 'the OS''s CPU counts (os_all) for the whole record'},
     {name: 'cov_all', present: 'cov_all' IN tables, description: 'boot times and load (cov_all) for the whole record'},
     {
@@ -52,7 +43,7 @@ FROM held, unnest([
     {
         name: 'pooled matrix',
         -- Without the power readings, frozen sockets would count among those behind a given matrix.
-        present: pools_the_month OR ($matrix_month = 'given' AND audits_the_month AND 'power_all' IN tables),
+        present: pools_the_month OR ((FROM matrix_month) = 'given' AND audits_the_month AND 'power_all' IN tables),
         description: 'the raw temperatures of 22-08, or their pooled matrix (pooled_matrix) with power_all'
     },
     {
@@ -61,15 +52,15 @@ FROM held, unnest([
     },
     {
         name: 'temperatures 22-08', present: '22-08' IN thermal_months,
-        description: 'the raw temperatures of 22-08, decimated by 5'
+        description: 'the raw temperatures of 22-08'
     },
     {
         name: 'temperatures 22-02', present: '22-02' IN thermal_months,
-        description: 'the raw temperatures of 22-02, decimated by 5'
+        description: 'the raw temperatures of 22-02'
     },
     {
         name: 'temperatures 21-05', present: '21-05' IN thermal_months,
-        description: 'the raw temperatures of 21-05, decimated by 5'
+        description: 'the raw temperatures of 21-05'
     },
     {
         name: 'grids',
@@ -77,22 +68,4 @@ FROM held, unnest([
         description: 'the raw temperatures of 22-08 as thermal_grid_path'
     },
     {name: 'raw slots', present: false, description: 'single time slots of 22-08, which the daily counts do not keep'}
-]) WITH ORDINALITY AS inputs(input, place);
-
--- The tolerance of a random figure holds from some number of draws on. A smallest p needs exactly that many.
-INSERT INTO study_inputs
-SELECT
-    name,
-    if(exactly, value::DOUBLE = draws, value::DOUBLE >= draws),
-    format('{} to be {} {}', name, if(exactly, 'exactly', 'at least'), draws),
-    (SELECT count(*) FROM study_inputs) + row_number() OVER (ORDER BY name)
-FROM (
-    VALUES
-        ('draws', 100000, true), ('lot_permutations', 4000, true), ('lot_rescans', 2000, false),
-        ('overlap_shuffles', 2000, false), ('mixing_steps', 20000, false), ('rhat_steps', 200, false),
-        ('sequential_draws', 1000, false), ('pairwise_refits', 2000, false), ('pairwise_simulations', 200, false),
-        ('thermal_bootstraps', 2000, false), ('floorplan_shuffles', 4000, false), ('rate_draws', 20000, false),
-        ('hazard_draws', 1000, false), ('concordance_partitions', 100, false),
-        ('concordance_permutations', 499, false), ('power_draws', 20000, false)
-) AS needed(name, draws, exactly)
-JOIN duckdb_variables() USING (name);
+]) AS inputs(input);

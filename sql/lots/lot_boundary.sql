@@ -1,12 +1,13 @@
--- One row a scan: its strongest cut, held against the strongest cuts of the racks in random order.
+-- One row per scan: its strongest cut, held against the strongest cuts of the racks in random order.
+-- Reads: lot_scan, scan_blocks
 CREATE OR REPLACE TABLE lot_boundary AS
 WITH strongest AS (
     FROM lot_scan QUALIFY row_number() OVER (PARTITION BY scan ORDER BY abs(t) DESC, rack) = 1
 ),
 permuted AS (
-    SELECT scan, unnest(_harvest_redrawn_cuts(
-        list(block ORDER BY rack), list(0), $lot_min_sockets, 'permute', $lot_permutations, $seed
-    )) AS cut
+    SELECT scan, unnest(harvest_change_point(
+        list(block), min_size := $lot_min_sockets, scheme := 'permute', draws := $lot_permutations, seed := $seed
+    ).draws) AS cut
     FROM scan_blocks
     WHERE grain = 'rack'
     GROUP BY scan
@@ -24,7 +25,7 @@ GROUP BY scan, rack, slice, t
 ORDER BY scan;
 
 COMMENT ON TABLE lot_boundary IS
-    'One row a scan: its strongest cut. That is a boundary only where significant is true.';
+    'One row per scan: its strongest cut. That is a boundary only where significant is true.';
 COMMENT ON COLUMN lot_boundary.scan IS 'all slices, which decides, or one slice (lot_scan_slice), as in the study.';
 COMMENT ON COLUMN lot_boundary.rack IS 'The first rack after the cut.';
 COMMENT ON COLUMN lot_boundary.slice IS 'The slice whose disable rate differs most there.';

@@ -1,7 +1,8 @@
--- One row a number of lots: how well the best division into that many predicts racks that it has not seen.
+-- One row per number of lots: how well the best division into that many predicts racks that it has not seen.
+-- Reads: rack_folds, scan_blocks
 CREATE OR REPLACE TABLE lot_counts AS
 WITH training AS (
-    SELECT fold, list(block ORDER BY rack) AS blocks
+    SELECT fold, list(block) AS blocks
     FROM (SELECT DISTINCT fold, rack FROM rack_folds WHERE NOT held_out) JOIN scan_blocks USING (rack)
     WHERE scan = 'all slices' AND grain = 'rack'
     GROUP BY fold
@@ -41,10 +42,10 @@ FROM rack_scores JOIN best USING (rack)
 GROUP BY lots
 ORDER BY lots;
 
-COMMENT ON TABLE lot_counts IS 'One row a number of lots that the fleet is large enough for: its held-out score.';
+COMMENT ON TABLE lot_counts IS 'One row per number of lots that the fleet is large enough for: its held-out score.';
 COMMENT ON COLUMN lot_counts.lots IS
     'The number of runs of consecutive racks, each with its own rate for every slice.';
 COMMENT ON COLUMN lot_counts.score IS
-    'The log-likelihood a socket of racks that were left out of the division. Higher is better.';
+    'The log-likelihood per socket of racks that were left out of the division. Higher is better.';
 COMMENT ON COLUMN lot_counts.shortfall IS 'How far the score is below the best.';
 COMMENT ON COLUMN lot_counts.shortfall_error IS 'The standard error of the shortfall, over racks.';

@@ -1,5 +1,6 @@
--- One row a fold, scanned rack and slice. A fold holds some racks out and trains on the rest.
-CREATE OR REPLACE TEMP TABLE rack_folds AS
+-- One row per fold, scanned rack and slice. A fold holds some racks out and trains on the rest.
+-- Reads: scanned_slices
+CREATE OR REPLACE TABLE work.rack_folds AS
 WITH rack_slices AS (
     SELECT
         rack, slice, count(*) AS size, sum(disabled)::BIGINT AS disabled,

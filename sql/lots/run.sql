@@ -1,5 +1,4 @@
 .print Finding the procurement lots
-.read lots/helpers.sql
 .read lots/scanned_slices.sql
 .read lots/scan_blocks.sql
 .read lots/lot_scan.sql

@@ -1,6 +1,8 @@
--- One row a scan and rack, node or socket: how many of its sockets lack each slice that the scan looks at.
+-- One row per scan and block, which is a rack, a node or a socket:
+-- how many of its sockets lack each slice that the scan looks at.
 -- Choosing a slice by eye overstates the evidence, so the scan that decides looks at all of them.
-CREATE OR REPLACE TEMP TABLE scan_blocks AS
+-- Reads: scanned_slices
+CREATE OR REPLACE TABLE work.scan_blocks AS
 WITH scans(scan, only_slice) AS (
     VALUES ('all slices', NULL), ('one slice', $lot_scan_slice)
 ),
@@ -14,6 +16,6 @@ counted AS (
 SELECT
     scan, grain, rack, node, socket,
     list(slice ORDER BY slice) AS slices,
-    {place: rack::BIGINT, size: size, counts: list(disabled ORDER BY slice)} AS block
+    {place: rack, size: size, counts: list(disabled ORDER BY slice)} AS block
 FROM counted JOIN scans ON slice = coalesce(only_slice, slice)
 GROUP BY scan, grain, rack, node, socket, size;

@@ -1,5 +1,6 @@
--- One row a socket and slice, for the sockets with a map in the racks that are large enough to scan.
-CREATE OR REPLACE TEMP TABLE scanned_slices AS
+-- One row per socket and slice, for the sockets with a map in the racks that are large enough to scan.
+-- Reads: maps
+CREATE OR REPLACE TABLE work.scanned_slices AS
 WITH mapped AS (
     FROM maps WHERE disabled_slices IS NOT NULL AND rack IS NOT NULL
 ),

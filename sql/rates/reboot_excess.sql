@@ -20,7 +20,11 @@ samples AS (
     GROUP BY rule
     UNION ALL
     SELECT rule, generate_subscripts(draws, 1), unnest(draws)
-    FROM (SELECT rule, harvest_bootstrap(list(sums), $rate_draws, $seed) AS draws FROM rack_sums GROUP BY rule)
+    FROM (
+        SELECT rule, harvest_bootstrap(list(sums), draws := $rate_draws, seed := $seed) AS draws
+        FROM rack_sums
+        GROUP BY rule
+    )
 ),
 sample_bins AS (
     SELECT rule, draw, place, totals[place + 1] AS changes,

@@ -32,9 +32,8 @@ SELECT MAP {
     rule || '_test_transitions': sum(changes),
     rule || '_test_positive': sum(rebooted_changes),
     rule || '_test_expected': sum(changes * reboots / resolved ORDER BY node, bin),
-    rule || '_test_p': _harvest_stratified_tail(
-        list({'units': resolved::UBIGINT, 'marked': reboots::UBIGINT, 'drawn': changes::UBIGINT}),
-        sum(rebooted_changes)::UBIGINT
+    rule || '_test_p': harvest_stratified_tail(
+        strata := list({units: resolved, marked: reboots, drawn: changes}), observed := sum(rebooted_changes)
     )
 }
 FROM reboot_strata

@@ -20,7 +20,7 @@ by_rack AS (
 ),
 rates AS (
     SELECT name, sum(events)::BIGINT AS total, 100 / in_years(sum(sockets) * days) AS percent, days,
-        harvest_bootstrap(list([events, sockets]), $rate_draws, $seed) AS draws
+        harvest_bootstrap(list([events, sockets]), draws := $rate_draws, seed := $seed) AS draws
     FROM by_rack
     GROUP BY name, days
 ),

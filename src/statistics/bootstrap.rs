@@ -3,35 +3,9 @@
 use std::cmp::Ordering;
 
 use anyhow::{Result, ensure};
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::Rng;
 
-/// The most numbers that one call may return, which is 160 MB of them.
-pub const MAX_VALUES: usize = 20_000_000;
-
-/// The random stream of one draw. It depends on the seed and the draw's number alone.
-pub(super) fn stream(seed: i64, draw: usize) -> ChaCha8Rng {
-    let mut random = ChaCha8Rng::seed_from_u64(seed as u64);
-    random.set_stream(draw as u64);
-    random
-}
-
-/// How often each cluster comes up in one draw.
-pub fn multiplicities(clusters: usize, seed: i64, draw: usize) -> Vec<f64> {
-    let mut random = stream(seed, draw);
-    let mut times = vec![0.0; clusters];
-    for _ in 0..clusters {
-        times[random.random_range(0..clusters as u32) as usize] += 1.0;
-    }
-    times
-}
-
-/// Checks a number of draws that return `width` numbers each.
-pub fn checked_draws(draws: i64, width: usize) -> Result<usize> {
-    let most = MAX_VALUES / width.max(1);
-    ensure!((0..=most as i64).contains(&draws), "draws must be from 0 to {most}, not {draws}");
-    Ok(draws as usize)
-}
+use super::resampling::multiplicities;
 
 pub(super) fn compare_rows(a: &[f64], b: &[f64]) -> Ordering {
     a.iter().zip(b).map(|(a, b)| a.total_cmp(b)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
@@ -64,13 +38,13 @@ impl ClusterSums {
     }
 
     /// The totals over one redrawn set of clusters.
-    pub fn draw(&self, seed: i64, draw: usize) -> Vec<f64> {
-        self.weighted(multiplicities(self.0.len(), seed, draw))
+    pub fn draw(&self, rng: &mut impl Rng) -> Vec<f64> {
+        self.weighted(multiplicities(self.0.len(), rng))
     }
 
     fn weighted(&self, weights: Vec<f64>) -> Vec<f64> {
         let mut totals = vec![0.0; self.width()];
-        for (row, weight) in self.0.iter().zip(weights) {
+        for (row, weight) in self.0.iter().zip(weights).filter(|(_, weight)| *weight > 0.0) {
             totals.iter_mut().zip(row).for_each(|(total, sum)| *total += weight * sum);
         }
         totals
@@ -80,12 +54,13 @@ impl ClusterSums {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::statistics::resampling::stream;
 
     #[test]
     fn redrawn_totals_have_the_mean_and_variance_of_theory() {
         let values = [1.0, 2.0, 4.0, 8.0, 10.0];
         let clusters = ClusterSums::new(values.iter().map(|&value| vec![value, 1.0]).collect()).unwrap();
-        let draws: Vec<_> = (0..20_000).map(|draw| clusters.draw(7, draw)).collect();
+        let draws: Vec<_> = (0..20_000).map(|draw| clusters.draw(&mut stream(7, draw))).collect();
         assert!(draws.iter().all(|totals| totals[1] == 5.0));
         let mean = draws.iter().map(|totals| totals[0]).sum::<f64>() / 2e4;
         let variance = draws.iter().map(|totals| (totals[0] - mean).powi(2)).sum::<f64>() / 2e4;

@@ -1,12 +1,15 @@
-//! Where a row of units changes its rates: Welch's t at every cut, for every item.
+//! Change points in rates: Welch's t for every item at every cut of an ordered series, such as a row of racks.
 
 use anyhow::{Result, ensure};
+
+use super::MAX_TERMS;
+use super::resampling::Strata;
 
 /// Keeps t finite when an item is constant on both sides.
 const VARIANCE_FLOOR: f64 = 1e-9;
 
 /// Some sets that stay together, such as the maps of a rack.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Block {
     /// Blocks of one position form a unit, which no cut divides.
     pub position: i64,
@@ -49,17 +52,27 @@ impl Totals {
 }
 
 impl Series {
-    pub fn new(blocks: Vec<Block>) -> Result<Self> {
+    pub fn new(mut blocks: Vec<Block>) -> Result<Self> {
+        blocks.sort_unstable();
         let items = blocks.first().map_or(0, |block| block.counts.len());
-        ensure!(blocks.is_sorted_by_key(|block| block.position), "list the blocks in order of position");
+        ensure!(items <= MAX_TERMS, "a block has at most {MAX_TERMS} counts, not {items}");
         for Block { position, size, counts } in &blocks {
-            ensure!(counts.len() == items, "position {position} has {} counts, not {items}", counts.len());
+            ensure!(
+                counts.len() == items,
+                "the block at place {position} has {} counts, but another has {items}; give each the same items",
+                counts.len()
+            );
             ensure!(
                 counts.iter().all(|count| count <= size),
-                "position {position} counts more than its size"
+                "the block at place {position} has a count above its size, {size}"
             );
         }
         Ok(Self { blocks, items })
+    }
+
+    /// The blocks, grouped by a label of their position.
+    pub fn strata(&self, label: impl Fn(i64) -> i64) -> Strata {
+        Strata::new(self.blocks.iter().map(|block| label(block.position)))
     }
 
     /// Every cut that leaves `min_size` sets on each side.
@@ -119,7 +132,8 @@ fn rate(count: u64, size: u64) -> (f64, f64) {
     (rate, rate * (1.0 - rate) / (size - 1) as f64)
 }
 
-fn strongest(cuts: impl IntoIterator<Item = Cut>) -> Option<Cut> {
+/// The cut with the largest |t|, and the first on a tie.
+pub fn strongest(cuts: impl IntoIterator<Item = Cut>) -> Option<Cut> {
     cuts.into_iter().reduce(|best, cut| if cut.t.abs() > best.t.abs() { cut } else { best })
 }
 

@@ -1,9 +1,9 @@
 //! How well the hazard model ranks subjects of clusters that it has not seen.
 
 use nalgebra::{DMatrix, DVector};
+use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::bootstrap::stream;
 use super::hazard::Cohort;
 
 /// The comparisons of one cluster's failed subjects with the subjects of their fold that outlived them.
@@ -18,17 +18,11 @@ pub struct Comparisons {
 ///
 /// With `permuted`, the clusters first trade their covariates as whole blocks. That is the null: it keeps
 /// what a cluster's subjects share, and breaks the link between covariates and failures.
-pub fn cross_validate(
-    cohort: &Cohort,
-    folds: usize,
-    permuted: bool,
-    seed: i64,
-    draw: usize,
-) -> Vec<Comparisons> {
-    let mut random = stream(seed, 2 * draw + usize::from(permuted));
+pub fn cross_validate(cohort: &Cohort, folds: usize, permuted: bool, rng: &mut impl Rng) -> Vec<Comparisons> {
+    let clusters = cohort.clusters().len();
     let mut shuffled_clusters = || {
-        let mut ranks: Vec<_> = (0..cohort.clusters).collect();
-        ranks.shuffle(&mut random);
+        let mut ranks: Vec<_> = (0..clusters).collect();
+        ranks.shuffle(rng);
         ranks
     };
     let subjects = &cohort.subjects;
@@ -39,19 +33,24 @@ pub fn cross_validate(
         let ranks = shuffled_clusters();
         lenders.sort_by_key(|&index| ranks[cluster(index)]);
     }
-    let kinds: Vec<_> = lenders.iter().map(|&lender| subjects[lender].kind as usize).collect();
-    let mut covariates = cohort.covariates.select_columns(&lenders).insert_row(cohort.width(), 0.0);
+    let profiles: Vec<_> = lenders.iter().map(|&lender| cohort.profiles[lender]).collect();
+    let design = cohort.design(&profiles);
+    let mut covariates = cohort.covariates.clone().insert_row(cohort.width(), 0.0);
 
-    let mut comparisons = vec![Comparisons::default(); cohort.clusters];
-    for fold in 0..folds.min(cohort.clusters) {
+    let (mut comparisons, mut fit) = (vec![Comparisons::default(); clusters], None);
+    for fold in 0..folds.min(clusters) {
         let (held_out, training): (Vec<_>, Vec<_>) =
             (0..subjects.len()).partition(|&index| fold_of[cluster(index)] == fold);
-        set_rarity(&mut covariates, &kinds, &training);
+        set_rarity(&mut covariates, &cohort.kinds, training.iter().map(|&index| profiles[index]));
         let weights: Vec<_> = fold_of.iter().map(|&other| f64::from(other != fold)).collect();
-        let fit = cohort.fit(&covariates, &weights);
-        let slopes = DVector::from_iterator(fit.len(), fit.iter().map(|slope| slope.unwrap_or(0.0)));
-        let scored: Vec<_> =
-            held_out.iter().map(|&index| (&subjects[index], covariates.column(index).dot(&slopes))).collect();
+        fit = design.fit(&covariates, &weights, fit.as_ref());
+        let slopes = DVector::from_fn(covariates.nrows(), |row, _| {
+            fit.as_ref().and_then(|fit| fit.log_hazard_ratios[row]).unwrap_or(0.0)
+        });
+        let scored: Vec<_> = held_out
+            .iter()
+            .map(|&index| (&subjects[index], covariates.column(profiles[index]).dot(&slopes)))
+            .collect();
         for (failed, score) in scored.iter().filter(|(subject, _)| subject.failed) {
             let tally = &mut comparisons[failed.cluster as usize];
             for (other, other_score) in &scored {
@@ -66,10 +65,10 @@ pub fn cross_validate(
     comparisons
 }
 
-/// Fills the last row with -ln(training subjects of the same kind + ½).
-fn set_rarity(covariates: &mut DMatrix<f64>, kinds: &[usize], training: &[usize]) {
+/// Fills the last row with -ln(training subjects of the same kind + ½). `training` gives their profiles.
+fn set_rarity(covariates: &mut DMatrix<f64>, kinds: &[usize], training: impl Iterator<Item = usize>) {
     let mut counts = vec![0.5; kinds.iter().max().map_or(0, |last| last + 1)];
-    training.iter().for_each(|&index| counts[kinds[index]] += 1.0);
+    training.for_each(|profile| counts[kinds[profile]] += 1.0);
     let rarities: Vec<_> = counts.into_iter().map(|count| -libm::log(count)).collect();
     let last = covariates.nrows() - 1;
     covariates.row_mut(last).iter_mut().zip(kinds).for_each(|(rarity, &kind)| *rarity = rarities[kind]);
@@ -80,6 +79,7 @@ mod tests {
     use rand::RngExt;
 
     use super::super::hazard::Subject;
+    use super::super::resampling::{Generator, stream};
     use super::*;
 
     /// Twenty clusters followed for ten periods, whose one 0/1 covariate multiplies the hazard by `ratio`.
@@ -104,7 +104,11 @@ mod tests {
     }
 
     fn concordance(cohort: &Cohort, permuted: bool) -> f64 {
-        let tallies: Vec<_> = (0..8).flat_map(|draw| cross_validate(cohort, 5, permuted, 0, draw)).collect();
+        let tallies: Vec<_> = (0..8)
+            .flat_map(|draw| {
+                cross_validate(cohort, 5, permuted, &mut stream(0, 2 * draw + usize::from(permuted)))
+            })
+            .collect();
         tallies.iter().map(|tally| tally.concordant).sum::<f64>()
             / tallies.iter().map(|tally| tally.pairs).sum::<f64>()
     }
@@ -112,7 +116,7 @@ mod tests {
     #[test]
     fn a_planted_hazard_ratio_is_recovered_and_ranks_unseen_clusters() {
         let cohort = cohort(4.0);
-        assert!((cohort.log_hazard_ratios()[0].unwrap() - 4_f64.ln()).abs() < 0.2);
+        assert!((cohort.bootstrap::<Generator>().0[0].unwrap() - 4_f64.ln()).abs() < 0.2);
         assert!(concordance(&cohort, false) > 0.63);
         assert!((concordance(&cohort, true) - 0.5).abs() < 0.02);
     }
@@ -124,6 +128,6 @@ mod tests {
 
     #[test]
     fn a_covariate_that_separates_the_failures_has_no_estimate() {
-        assert_eq!(cohort(0.0).log_hazard_ratios(), [None]);
+        assert_eq!(cohort(0.0).bootstrap::<Generator>().0, [None]);
     }
 }

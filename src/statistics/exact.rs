@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use statrs::distribution::{Beta, ContinuousCDF, Discrete, Gamma, Hypergeometric};
 
 /// Beyond this count the series behind the incomplete beta function no longer converges to full precision.
-pub const MAX_COUNT: i64 = 10_000_000;
+const MAX_COUNT: u64 = 10_000_000;
 /// The work of the exact test grows with the square of the marks that can be drawn.
 const MAX_MARKS: u64 = 100_000;
 
@@ -15,31 +15,27 @@ pub struct Limits {
 }
 
 /// Garwood's two-sided limits for the mean of a Poisson count.
-pub fn poisson_limits(events: i64, confidence: f64) -> Result<Limits> {
+pub fn poisson_limits(events: u64, confidence: f64) -> Result<Limits> {
     let (events, tail) = (count("events", events)?, tail(confidence)?);
-    let quantile = |shape: f64, p| -> Result<f64> {
-        let beyond_any_tail = shape + 40.0 * (shape.sqrt() + 1.0);
-        Ok(bisect(&Gamma::new(shape, 1.0)?, p, beyond_any_tail))
-    };
     Ok(Limits {
-        low: if events == 0.0 { 0.0 } else { quantile(events, tail)? },
-        high: quantile(events + 1.0, 1.0 - tail)?,
+        low: if events == 0.0 { 0.0 } else { Gamma::new(events, 1.0)?.inverse_cdf(tail) },
+        high: Gamma::new(events + 1.0, 1.0)?.inverse_cdf(1.0 - tail),
     })
 }
 
 /// Clopper and Pearson's two-sided limits for a share.
-pub fn binomial_limits(successes: i64, trials: i64, confidence: f64) -> Result<Limits> {
+pub fn binomial_limits(successes: u64, trials: u64, confidence: f64) -> Result<Limits> {
     ensure!(successes <= trials, "successes ({successes}) must not exceed trials ({trials})");
     let (hits, tail) = (count("successes", successes)?, tail(confidence)?);
     let misses = count("trials", trials)? - hits;
     Ok(Limits {
-        low: if hits == 0.0 { 0.0 } else { bisect(&Beta::new(hits, misses + 1.0)?, tail, 1.0) },
-        high: if misses == 0.0 { 1.0 } else { bisect(&Beta::new(hits + 1.0, misses)?, 1.0 - tail, 1.0) },
+        low: if hits == 0.0 { 0.0 } else { beta_quantile(&Beta::new(hits, misses + 1.0)?, tail) },
+        high: if misses == 0.0 { 1.0 } else { beta_quantile(&Beta::new(hits + 1.0, misses)?, 1.0 - tail) },
     })
 }
 
-fn count(name: &str, value: i64) -> Result<f64> {
-    ensure!((0..=MAX_COUNT).contains(&value), "{name} must be from 0 to {MAX_COUNT}, not {value}");
+fn count(name: &str, value: u64) -> Result<f64> {
+    ensure!(value <= MAX_COUNT, "{name} must be from 0 to {MAX_COUNT}, not {value}");
     Ok(value as f64)
 }
 
@@ -51,9 +47,10 @@ fn tail(confidence: f64) -> Result<f64> {
     Ok((1.0 - confidence) / 2.0)
 }
 
-/// The `p` quantile in `0..high`. Unlike a Newton search, this is as good in the far tails as anywhere.
-fn bisect(distribution: &impl ContinuousCDF<f64, f64>, p: f64, mut high: f64) -> f64 {
-    let mut low = 0.0;
+/// By bisection, because statrs 0.19's `inverse_cdf` is wrong in the fourth digit for a few successes in a
+/// million trials, and never returns for a few in ten million.
+fn beta_quantile(distribution: &Beta, p: f64) -> f64 {
+    let (mut low, mut high) = (0.0, 1.0);
     for _ in 0..100 {
         let middle = f64::midpoint(low, high);
         *(if distribution.cdf(middle) < p { &mut low } else { &mut high }) = middle;
@@ -77,7 +74,11 @@ pub fn stratified_upper_tail(mut strata: Vec<Stratum>, observed: usize) -> Resul
     strata.sort_unstable();
     let mut total = vec![1.0];
     for Stratum { units, marked, drawn } in strata {
-        ensure!(units <= MAX_COUNT as u64, "a stratum has at most {MAX_COUNT} units, not {units}");
+        ensure!(units <= MAX_COUNT, "a stratum has at most {MAX_COUNT} units, not {units}");
+        ensure!(
+            marked.max(drawn) <= units,
+            "marked ({marked}) and drawn ({drawn}) must not exceed their stratum's units ({units})"
+        );
         let marks = Hypergeometric::new(units, marked, drawn)?;
         let (fewest, most) = ((marked + drawn).saturating_sub(units), marked.min(drawn));
         let mut next = vec![0.0; total.len() + most as usize];
@@ -103,7 +104,7 @@ mod tests {
 
         #[test]
         fn each_poisson_limit_leaves_half_the_rest(events in 1..2_000_u64, confidence in 0.5..0.999) {
-            let Limits { low, high } = poisson_limits(events as i64, confidence).unwrap();
+            let Limits { low, high } = poisson_limits(events, confidence).unwrap();
             let tail = (1.0 - confidence) / 2.0;
             prop_assert!((Poisson::new(low).unwrap().sf(events - 1) - tail).abs() < 1e-9);
             prop_assert!((Poisson::new(high).unwrap().cdf(events) - tail).abs() < 1e-9);
@@ -111,7 +112,7 @@ mod tests {
 
         #[test]
         fn each_binomial_limit_leaves_half_the_rest(hits in 1..200_u64, misses in 1..200_u64) {
-            let Limits { low, high } = binomial_limits(hits as i64, (hits + misses) as i64, 0.9).unwrap();
+            let Limits { low, high } = binomial_limits(hits, hits + misses, 0.9).unwrap();
             let mass = |share, range: std::ops::RangeInclusive<u64>| -> f64 {
                 range.map(|k| Binomial::new(share, hits + misses).unwrap().pmf(k)).sum()
             };

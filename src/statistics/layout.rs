@@ -104,7 +104,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::statistics::resampling::generator;
+    use crate::statistics::resampling::stream;
 
     fn line(items: usize) -> DMatrix<f64> {
         DMatrix::from_fn(items, items, |a, b| a.abs_diff(b) as f64)
@@ -119,7 +119,7 @@ mod tests {
 
     #[test]
     fn the_best_orderings_are_those_that_enumeration_scores_lowest() {
-        let mut rng = generator(4);
+        let mut rng = stream(4, 0);
         for items in [3, 4, 5, 6, 7, 7, 7] {
             let half = DMatrix::from_fn(items, items, |_, _| rng.random_range(-1.0..1.0));
             let similarity = &half + half.transpose();

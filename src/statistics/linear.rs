@@ -4,17 +4,25 @@ use anyhow::{Result, ensure};
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor};
 
+use super::MAX_TERMS;
+
 /// The share of a variable's variance below which the others are taken to determine it.
 const SINGULAR: f64 = 1e-10;
+/// Beyond this, the series behind the distribution functions lose precision.
+const MAX_DEGREES_OF_FREEDOM: f64 = 1e7;
 
-/// A square matrix from its rows.
-pub fn square(rows: &[Vec<f64>]) -> Result<DMatrix<f64>> {
-    ensure!(rows.iter().all(|row| row.len() == rows.len()), "the matrix is not square");
+/// A symmetric matrix from its rows. `name` is the argument that holds them.
+pub fn symmetric(name: &str, rows: &[Vec<f64>]) -> Result<DMatrix<f64>> {
+    let size = rows.len();
+    ensure!(size <= MAX_TERMS, "{name} may have at most {MAX_TERMS} rows, not {size}");
+    ensure!(rows.iter().all(|row| row.len() == size), "{name} has {size} rows, so each needs {size} numbers");
+    ensure!(rows.iter().flatten().all(|cell| cell.is_finite()), "{name} holds NaN or infinity");
+    let matrix = DMatrix::from_fn(size, size, |row, column| rows[row][column]);
     ensure!(
-        rows.iter().flatten().all(|cell| cell.is_finite()),
-        "the matrix holds a number that is not finite"
+        (&matrix - matrix.transpose()).amax() <= 1e-12 * matrix.amax(),
+        "{name} is not symmetric; fill in both triangles"
     );
-    Ok(DMatrix::from_fn(rows.len(), rows.len(), |row, column| rows[row][column]))
+    Ok(matrix)
 }
 
 /// `None` if the covariance is singular, rounding error aside.
@@ -29,21 +37,35 @@ pub(super) fn factor(covariance: DMatrix<f64>) -> Option<Cholesky<f64, Dyn>> {
         .then_some(factor)
 }
 
-/// Wald's statistic dᵀV⁻¹d, or `None` if V is singular.
-pub fn wald(deviation: &[f64], covariance: &[Vec<f64>]) -> Result<Option<f64>> {
-    ensure!(deviation.len() == covariance.len(), "the vector and the matrix differ in size");
-    let deviation = DVector::from_column_slice(deviation);
-    Ok(factor(square(covariance)?).map(|factor| deviation.dot(&factor.solve(&deviation))))
+pub struct WaldTest {
+    /// dᵀV⁻¹d.
+    pub statistic: f64,
+    /// The statistic, scaled to follow F when V was estimated from few clusters, as Hotelling's T² is.
+    pub f: f64,
+    pub p_value: f64,
 }
 
-/// P(χ² ≥ x). `None` unless `x` is finite and `df` positive.
-pub fn chi_squared_tail(x: f64, df: f64) -> Option<f64> {
-    ChiSquared::new(df).ok().filter(|_| (x + df).is_finite()).map(|distribution| distribution.sf(x))
+/// Tests that all `estimates` are zero. `None` if `covariance` is singular, or comes from too few `clusters`.
+pub fn wald_test(estimates: &[f64], covariance: &[Vec<f64>], clusters: u32) -> Result<Option<WaldTest>> {
+    ensure!(estimates.len() == covariance.len(), "covariance needs one row per estimate");
+    ensure!(estimates.iter().all(|estimate| estimate.is_finite()), "estimates holds NaN or infinity");
+    let (terms, clusters) = (estimates.len() as f64, f64::from(clusters));
+    let factor = factor(symmetric("covariance", covariance)?);
+    let Some(factor) = factor.filter(|_| terms > 0.0 && clusters > terms) else { return Ok(None) };
+    let estimates = DVector::from_column_slice(estimates);
+    let statistic = estimates.dot(&factor.solve(&estimates));
+    let f = statistic * (clusters - terms) / (terms * (clusters - 1.0));
+    let distribution = FisherSnedecor::new(terms, clusters - terms)?;
+    Ok(f.is_finite().then(|| WaldTest { statistic, f, p_value: distribution.sf(f) }))
 }
 
-/// P(F ≥ x). `None` unless `x` is finite and both degrees of freedom are positive.
-pub fn f_tail(x: f64, df1: f64, df2: f64) -> Option<f64> {
-    FisherSnedecor::new(df1, df2).ok().filter(|_| x.is_finite()).map(|distribution| distribution.sf(x))
+/// P(χ² ≥ x).
+pub fn chi_squared_tail(x: f64, df: f64) -> Result<f64> {
+    ensure!(
+        df > 0.0 && df <= MAX_DEGREES_OF_FREEDOM,
+        "df must be above 0 and at most {MAX_DEGREES_OF_FREEDOM}, not {df}"
+    );
+    Ok(if x.is_nan() { x } else { ChiSquared::new(df)?.sf(x) })
 }
 
 #[cfg(test)]
@@ -52,12 +74,12 @@ mod tests {
 
     #[test]
     fn wald_inverts_the_covariance() {
-        let statistic = wald(&[1.0, 2.0], &[vec![2.0, 1.0], vec![1.0, 2.0]]).unwrap().unwrap();
-        assert!((statistic - 2.0).abs() < 1e-12);
+        let test = wald_test(&[1.0, 2.0], &[vec![2.0, 1.0], vec![1.0, 2.0]], 10).unwrap().unwrap();
+        assert!((test.statistic - 2.0).abs() < 1e-12);
     }
 
     #[test]
     fn a_covariance_that_is_singular_but_for_rounding_gives_nothing() {
-        assert_eq!(wald(&[1.0, 2.0], &[vec![1.0, 1.0], vec![1.0, 1.0 + 1e-14]]).unwrap(), None);
+        assert!(wald_test(&[1.0, 2.0], &[vec![1.0, 1.0], vec![1.0, 1.0 + 1e-14]], 10).unwrap().is_none());
     }
 }

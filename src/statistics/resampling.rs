@@ -1,15 +1,28 @@
-//! Permutations and bootstrap samples within strata.
+//! The seeded random numbers of all statistics, and permutations and bootstrap samples within strata.
 
 use std::collections::BTreeMap;
 
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt, SeedableRng};
 
-/// Its stream is specified, so a seed means the same everywhere.
+/// ChaCha's output is specified, so a seed means the same on every machine.
 pub type Generator = rand_chacha::ChaCha8Rng;
 
-pub fn generator(seed: i64) -> Generator {
-    Generator::seed_from_u64(seed.cast_unsigned())
+/// The random numbers of one draw. They depend on the seed and the draw's number alone, so asking for more
+/// draws leaves the earlier ones as they were.
+pub fn stream(seed: i64, draw: usize) -> Generator {
+    let mut random = Generator::seed_from_u64(seed.cast_unsigned());
+    random.set_stream(draw as u64);
+    random
+}
+
+/// How often each cluster comes up in one bootstrap sample.
+pub(super) fn multiplicities(clusters: usize, rng: &mut impl Rng) -> Vec<f64> {
+    let mut times = vec![0.0; clusters];
+    for _ in 0..clusters {
+        times[rng.random_range(0..clusters as u32) as usize] += 1.0;
+    }
+    times
 }
 
 /// The rows of a table, grouped by stratum. A draw says which row comes to stand in each row's place.
@@ -63,7 +76,7 @@ mod tests {
     /// Asserts that `draw` gives `outcomes` different results, each as often as the others, within strata.
     fn assert_uniform(outcomes: usize, draw: fn(&Strata, &mut Generator) -> Vec<usize>) {
         let labels = ['a', 'b', 'a', 'b', 'a'];
-        let (strata, mut rng) = (Strata::new(labels), generator(1));
+        let (strata, mut rng) = (Strata::new(labels), stream(1, 0));
         let mut counts = BTreeMap::<_, f64>::new();
         for _ in 0..outcomes * 400 {
             let drawn = draw(&strata, &mut rng);

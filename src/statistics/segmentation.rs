@@ -6,6 +6,7 @@ use super::change_point::Series;
 
 /// The work grows with the square of the units.
 pub const MAX_UNITS: usize = 4096;
+const MAX_RUNS: usize = 100;
 /// Bounds the table of logarithms.
 const MAX_SETS: u64 = 1 << 26;
 
@@ -14,7 +15,7 @@ pub fn working_bytes(series: &Series, max_runs: usize) -> usize {
     let totals = series.own_totals();
     let (units, sets) =
         (totals.positions.len().min(MAX_UNITS), totals.sizes[totals.positions.len()].min(MAX_SETS));
-    sets as usize * size_of::<f64>() + max_runs.min(units) * units * size_of::<(f64, usize, i64)>()
+    sets as usize * size_of::<f64>() + max_runs.min(MAX_RUNS) * units * size_of::<(f64, usize, i64)>()
 }
 
 /// For 1, 2, ... `max_runs` runs of at least `min_size` sets, the division with the highest Bernoulli
@@ -22,8 +23,9 @@ pub fn working_bytes(series: &Series, max_runs: usize) -> usize {
 pub fn segment(series: &Series, max_runs: usize, min_size: u64) -> Result<Vec<Vec<i64>>> {
     let totals = series.own_totals();
     let units = totals.positions.len();
-    ensure!(units <= MAX_UNITS, "{units} units are more than the {MAX_UNITS} it can divide; merge some");
-    ensure!(totals.sizes[units] <= MAX_SETS, "it can divide at most {MAX_SETS} sets; take a sample");
+    ensure!(max_runs <= MAX_RUNS, "max_segments must be at most {MAX_RUNS}, not {max_runs}");
+    ensure!(units <= MAX_UNITS, "it can divide at most {MAX_UNITS} places, not {units}; merge neighbours");
+    ensure!(totals.sizes[units] <= MAX_SETS, "the sizes may add up to at most {MAX_SETS}; take a sample");
     let x_ln_x: Vec<_> = (0..=totals.sizes[units]).map(|x| x as f64 * libm::log(x.max(1) as f64)).collect();
     let max_runs = max_runs.min(units);
 
@@ -64,7 +66,7 @@ mod tests {
 
     use super::super::change_point::tests::series;
     use super::*;
-    use crate::statistics::resampling::generator;
+    use crate::statistics::resampling::stream;
 
     fn likelihood(counts: &[Vec<u32>], edges: [usize; 4]) -> f64 {
         let of_item = |run: &[Vec<u32>], item: usize| {
@@ -78,7 +80,7 @@ mod tests {
 
     #[test]
     fn three_runs_are_the_best_of_all_divisions() {
-        let mut rng = generator(2);
+        let mut rng = stream(2, 0);
         for _ in 0..50 {
             let counts: Vec<Vec<_>> =
                 (0..10).map(|_| (0..3).map(|_| rng.random_range(0..=10)).collect()).collect();

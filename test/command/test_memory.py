@@ -10,18 +10,18 @@ import pytest
 from duckdb_harvest import locations
 from duckdb_harvest.shell import BATCH_FLAGS, load_statement
 
-STRATUM = "[{'units': 1e15::UBIGINT, 'marked': 5e14::UBIGINT, 'drawn': 5e14::UBIGINT}]"
-MEMBERS = "[{'cluster': 0::BIGINT, 'stratum': '', 'items': [1]} FOR i IN range(100000)]"
-CELLS = "[{'cluster': i, 'level': i, 'products': [1.0]::DOUBLE[]} FOR i IN range(50000)]"
-SUBJECT = """[{'id': 0::BIGINT, 'cluster': 0::BIGINT, 'entry': 0::UBIGINT, 'exit': 1::UBIGINT, 'failed': true,
-    'covariates': range(100000)::DOUBLE[], 'kind': 0::BIGINT}]"""
+STRATUM = "[{'units': 1e15, 'marked': 5e14, 'drawn': 5e14}]"
+MEMBERS = "[{'cluster': 0, 'stratum': '', 'items': [1]} FOR i IN range(100000)]"
+CELLS = "[{'cluster': i, 'level': i, 'products': [1, 1, 1, 1, 1, 1]} FOR i IN range(50000)]"
+SUBJECT = """[{'id': 0, 'cluster': 0, 'entry': 0, 'exit': 1, 'failed': true,
+    'covariates': range(100000)::DOUBLE[]}]"""
 GREEDY = {
-    f"_harvest_stratified_tail({STRATUM}, 1)": "marks can be drawn",
+    f"harvest_stratified_tail({STRATUM}, 1)": "marks can be drawn",
     "harvest_draw(repeat('1', 100000000))": "at most 256 cores",
-    f"_harvest_shuffled_overlaps({MEMBERS}, 1, 0)": "use smaller clusters",
-    f"_harvest_regression({CELLS}, 1, [1]::UBIGINT[], 0, 0)": "use fewer clusters",
-    "_harvest_cross_products([0.0::DOUBLE FOR i IN range(100000)])": "at most 512 values",
-    f"_harvest_hazard({SUBJECT}, 0, 0)": "at most 512 covariates",
+    f"harvest_overlap_test({MEMBERS})": "use smaller clusters",
+    f"harvest_regression({CELLS})": "use fewer clusters",
+    "harvest_cross_products(0, range(100000))": "1 to 512 regressors",
+    f"harvest_hazard_fit({SUBJECT})": "at most 512 covariates",
     "len(harvest_bootstrap([[1.0]], 20000000, seed)) FROM range(100) AS seeds(seed)": "ask for fewer draws",
 }
 
@@ -43,7 +43,7 @@ def test_under_a_cap_that_duckdb_does_not_know(call):
     "query",
     [
         "SELECT sum(len(harvest_bootstrap([[1.0]], 20000, seed))) FROM range(2000) AS seeds(seed)",
-        "SELECT _harvest_segments([{'place': 0::BIGINT, 'size': 6e7::BIGINT, 'counts': [1::BIGINT]}], 1, 1)",
+        "SELECT harvest_segments([{'place': 0, 'size': 6e7, 'counts': [1]}], 1)",
         "SELECT _harvest_lines(['lines.txt'])",
         "FROM harvest_sensors('lines.txt')",
     ],

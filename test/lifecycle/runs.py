@@ -4,7 +4,10 @@ from pipeline import run_scripts
 
 MAPS = ["inputs/run.sql", "maps/run.sql"]
 RECORD = [*MAPS, "checks/run.sql", "lifecycle/run.sql"]
-EVERYTHING = [*RECORD, "lots/run.sql", "rates/run.sql", "nulls/run.sql"]
+MODELS = [f"study/{part}/run.sql" for part in ("sockets", "survival", "power")] + [
+    "study/figures/null_figures.sql"
+]
+EVERYTHING = [*RECORD, "lots/run.sql", "rates/run.sql", *MODELS]
 FEW_DRAWS = {
     "lot_permutations": 20,
     "lot_rescans": 20,
@@ -31,4 +34,6 @@ def verdicts(results):
 
 
 def figures(results):
-    return dict(rows(results, "FROM lifecycle_figures UNION ALL FROM null_figures"))
+    return dict(
+        rows(results, "SELECT figure, value FROM (FROM lifecycle_figures UNION ALL FROM null_figures)")
+    )

@@ -7,7 +7,15 @@ import pandas as pd
 
 from pipeline import run_scripts
 
-STEPS = ("inputs/run.sql", "maps/run.sql", "lots/run.sql", "nulls/frozen_power.sql", "study/run.sql")
+STEPS = (
+    "inputs/run.sql",
+    "maps/run.sql",
+    "checks/run.sql",
+    "lifecycle/run.sql",
+    "lots/run.sql",
+    "rates/run.sql",
+    "study/run.sql",
+)
 FEW_DRAWS = {
     "draws": 500,
     "lot_permutations": 399,
@@ -21,6 +29,10 @@ FEW_DRAWS = {
     "pairwise_simulations": 19,
     "thermal_bootstraps": 500,
     "floorplan_shuffles": 1000,
+    "rate_draws": 10,
+    "hazard_draws": 10,
+    "concordance_partitions": 2,
+    "concordance_permutations": 2,
 }
 
 
@@ -34,7 +46,7 @@ def run_study(folder, fleet, thermal=None, steps=STEPS, **variables):
 
 def mapping(results, query):
     """The second column of a query by its first."""
-    return dict(results.sql(query).fetchall())
+    return {row[0]: row[1] for row in results.sql(query).fetchall()}
 
 
 def flags(maps, slices):

@@ -25,8 +25,8 @@ def test_a_closed_channel_has_nothing_to_analyse(tmp_path):
     fleet = Fleet(days=2)
     fleet.renumber()
     results = run_study(tmp_path, fleet)
-    assert "every analysis of maps" in mapping(results, "FROM study_skips")
-    for table in ("slice_rates", "map_rules", "curveball_tests", "pairwise_fits", "mitigations"):
+    assert list(mapping(results, "FROM study_skips")) == ["every analysis of maps"]
+    for table in ("lots", "slice_rates", "map_rules", "curveball_tests", "mitigations", "study_figures"):
         assert results.sql(f"FROM {table}").fetchall() == []
 
 

@@ -1,6 +1,7 @@
 """Pooling and floorplans on planted correlations, and the reader of a given matrix."""
 
 import itertools
+import shutil
 
 import numpy as np
 import pytest
@@ -42,6 +43,7 @@ def test_the_matrix_is_the_plain_mean_over_sockets(run):
     expected = pairs.groupby(["core_a", "core_b"]).r.agg(["mean", "count"])
     assert matrix[["r", "sockets"]].to_numpy() == pytest.approx(expected.to_numpy())
     figures = mapping(results, "FROM study_figures")
+    assert results.sql("FROM study_figures WHERE description IS NULL").fetchall() == []
     assert (figures["thermal_sockets_21-01"], figures["thermal_sockets_without_r_21-01"]) == (117, 1)
 
 
@@ -116,11 +118,19 @@ def test_a_faulty_matrix_is_refused(tmp_path, content, message):
         read_matrix(tmp_path, content)
 
 
-def test_each_grid_gives_the_classes_of_residual_corr(tmp_path, exadata, con):
-    variables = {"thermal_grid_path": exadata, "thermal_grids": [20, 900]}
-    results = run_study(tmp_path, Fleet(nodes=2, days=1), **variables)
+@pytest.mark.parametrize("unobserved", [[], [23]])
+def test_each_grid_gives_the_classes_of_residual_corr(tmp_path, exadata, con, unobserved):
+    archive = shutil.copytree(exadata, tmp_path / "archive")
+    for folder in [path for core in unobserved for path in archive.rglob(f"*core{core}_temp")]:
+        shutil.rmtree(folder)
+    variables = {"thermal_grid_path": archive, "thermal_grids": [20, 900], "unobserved": unobserved}
+    fleet = Fleet(nodes=2, days=1, maps=[[0, 3, 4, 9], [1, 2, 5, 7], [0, 1, 6, 8], [2, 4, 9, 10]])
+    fleet.counts[..., unobserved] = 0
+    results = run_study(tmp_path, fleet, **variables)
     found = mapping(results, "SELECT grid_seconds, r FROM thermal_grid_classes WHERE class = 'cross-quad'")
-    direct = """SELECT avg(r) FROM residual_corr(?, grid := to_seconds(?))
+    direct = """SELECT avg(r) FROM residual_corr(?, grid := to_seconds(?), unobserved := ?::INTEGER[])
         WHERE core_a % 4 = 3 AND core_b = core_a + 1"""
-    expected = {grid: con.execute(direct, [str(exadata), grid]).fetchall()[0][0] for grid in (20, 900)}
+    expected = {
+        grid: con.execute(direct, [str(archive), grid, unobserved]).fetchall()[0][0] for grid in (20, 900)
+    }
     assert found == pytest.approx(expected) and found[20] != found[900]

@@ -135,6 +135,6 @@ def test_entropy_and_uniqueness(figures, fleet):
 
 def test_only_the_exact_ordering_is_too_large(results):
     skips = mapping(results, "FROM study_skips")
-    assert set(skips) == {"best ordering", "grid sensitivity"}
+    assert set(skips) == {"best ordering", "grid sensitivity", "claims"}
     assert "the die has 38" in skips["best ordering"]
     assert results.sql("SELECT arg_min(layout, score) FROM floorplan_scores").fetchall() == [("line",)]

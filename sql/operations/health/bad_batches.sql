@@ -30,8 +30,8 @@ counts AS (
 SELECT
     signature, flagged_at, peak_nodes, lot, lot_nodes, affected_nodes, affected_in_lot,
     affected_nodes * lot_nodes / fleet_nodes AS expected_in_lot,
-    _harvest_stratified_tail(
-        [{units: fleet_nodes::UBIGINT, marked: lot_nodes::UBIGINT, drawn: affected_nodes::UBIGINT}], affected_in_lot::UBIGINT
+    harvest_stratified_tail(
+        strata := [{units: fleet_nodes, marked: lot_nodes, drawn: affected_nodes}], observed := affected_in_lot
     ) AS p_value,
     least(1, p_value * count(*) OVER ()) AS p_familywise,
     CASE

@@ -1,13 +1,12 @@
--- One row a scan and rack: the side that its maps point to when the boundary is found without it.
+-- One row per scan and rack: the side that its maps point to when the boundary is found without it.
+-- Reads: lot_boundary, rack_folds, scan_blocks, scanned_slices
 CREATE OR REPLACE TABLE lot_predictions AS
-WITH rescans AS (
-    SELECT scan, fold, unnest(_harvest_cuts(list(block ORDER BY rack), $lot_min_sockets)) AS cut
+WITH boundaries AS (
+    SELECT scan, fold, harvest_change_point(list(block), min_size := $lot_min_sockets).best.place AS boundary
     FROM (SELECT DISTINCT fold, rack FROM rack_folds WHERE NOT held_out) JOIN scan_blocks USING (rack)
     WHERE grain = 'rack' AND scan IN (SELECT scan FROM lot_boundary WHERE significant)
     GROUP BY scan, fold
-),
-boundaries AS (
-    SELECT scan, fold, first(cut.place ORDER BY abs(cut.t) DESC, cut.place) AS boundary FROM rescans GROUP BY ALL
+    HAVING boundary IS NOT NULL
 ),
 rates AS (
     SELECT
@@ -39,7 +38,7 @@ GROUP BY scan, socket_evidence.rack, lot_boundary.rack
 ORDER BY scan, socket_evidence.rack;
 
 COMMENT ON TABLE lot_predictions IS
-    'One row a significant scan and rack: whether the other racks predict its side of the boundary.';
+    'One row per significant scan and rack: whether the other racks predict its side of the boundary.';
 COMMENT ON COLUMN lot_predictions.scan IS 'The scan, as in lot_boundary.';
 COMMENT ON COLUMN lot_predictions.rack IS 'The rack that was held out.';
 COMMENT ON COLUMN lot_predictions.after_boundary IS

@@ -1,15 +1,13 @@
--- One row a scan and way of resampling: how often the scan finds its boundary again.
+-- One row per scan and way of resampling: how often the scan finds its boundary again.
+-- Reads: lot_boundary, scan_blocks
 CREATE OR REPLACE TABLE lot_stability AS
 WITH rescans AS (
-    SELECT scan, grain, boundary.rack AS boundary, unnest(_harvest_redrawn_cuts(
-        list(block ORDER BY blocks.rack, node, socket),
-        list(
-            if(grain = 'rack', (blocks.rack >= boundary.rack)::INTEGER, blocks.rack)
-            ORDER BY blocks.rack, node, socket
-        ),
-        $lot_min_sockets, 'resample', $lot_rescans, $seed
-    )) AS cut
-    FROM scan_blocks AS blocks JOIN lot_boundary AS boundary USING (scan)
+    SELECT scan, grain, boundary.rack AS boundary, unnest(harvest_change_point(
+        list(block), min_size := $lot_min_sockets,
+        scheme := if(grain = 'rack', 'resample within sides', 'resample within places'),
+        draws := $lot_rescans, seed := $seed
+    ).draws) AS cut
+    FROM scan_blocks JOIN lot_boundary AS boundary USING (scan)
     WHERE significant
     GROUP BY scan, grain, boundary.rack
 )
@@ -24,7 +22,7 @@ GROUP BY scan, grain
 ORDER BY scan, resampled;
 
 COMMENT ON TABLE lot_stability IS
-    'One row a significant scan and way of resampling. These are not confidence intervals.';
+    'One row per significant scan and way of resampling. These are not confidence intervals.';
 COMMENT ON COLUMN lot_stability.scan IS 'The scan, as in lot_boundary.';
 COMMENT ON COLUMN lot_stability.resampled IS 'What is drawn with replacement, and within what.';
 COMMENT ON COLUMN lot_stability.same_cut IS 'The share of rescans that find the same boundary.';

@@ -1,10 +1,8 @@
--- One row a null and statistic: are slices disabled together more than their own rates explain?
+-- One row per null model and statistic: are slices disabled together more than their own rates explain?
+-- Reads: lot_sockets, mapped_sockets
 
--- If a cluster's workers made the draws, null_tests is there already.
+-- With --scheduler, workers make the draws, and cluster/null_tests.sql has already made this table.
 CREATE TEMP TABLE IF NOT EXISTS null_tests AS
-WITH lot_sockets AS (
-    FROM mapped_sockets WHERE $several_lots
-)
 SELECT 'overall' AS null_model, *
 FROM curveball_pvalue('mapped_sockets', draws := $draws, trades := $trades, seed := $seed)
 UNION ALL
@@ -19,7 +17,7 @@ ORDER BY null_model, statistic, slice_a, slice_b;
 DROP TABLE null_tests;
 
 COMMENT ON TABLE curveball_tests IS
-    'One row a null and statistic: the maps against random ones with the same row and column sums.';
+    'One row per null model and statistic: the maps against random ones with the same row and column sums.';
 COMMENT ON COLUMN curveball_tests.null_model IS
     'overall, or within lots, which also keeps each lot''s slice rates. The second needs several lots.';
 COMMENT ON COLUMN curveball_tests.statistic IS

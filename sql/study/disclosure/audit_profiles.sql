@@ -1,8 +1,14 @@
--- One row a window length, reader and list of sample totals, with the socket-windows that have that list.
+-- One row per window length, reader and list of sample totals, with the socket-windows that have that list.
 -- Only windows that show the socket's true core set count. A reader who knows of slices pools their cores.
-CREATE OR REPLACE TEMP TABLE audit_profiles AS
+-- Reads: audit_period, audited_sockets, presence
+
+-- As constants, these let DuckDB skip the counts of other months.
+SET VARIABLE audit_first_day = (SELECT first_day FROM audit_period);
+SET VARIABLE audit_last_day = (SELECT last_day FROM audit_period);
+
+CREATE OR REPLACE TABLE work.audit_profiles AS
 WITH period AS (
-    SELECT first_day, last_day - first_day + 1 AS days FROM (SELECT unnest($audit_period))
+    SELECT first_day, last_day - first_day + 1 AS days FROM audit_period
 ),
 lengths AS (
     SELECT DISTINCT first_day, days, least(wanted, days) AS window_days
@@ -11,7 +17,7 @@ lengths AS (
 samples AS (
     SELECT node, socket, core, day, n
     FROM presence
-    WHERE day BETWEEN getvariable('audit_period').first_day AND getvariable('audit_period').last_day AND n > 0
+    WHERE day BETWEEN $audit_first_day AND $audit_last_day AND n > 0
 ),
 core_totals AS (
     SELECT

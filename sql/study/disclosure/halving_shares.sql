@@ -1,6 +1,7 @@
--- One row a window length and reader: the share of samples to delete so that half of the maps are lost.
+-- One row per window length and reader: the share of samples to delete so that half of the maps are lost.
 -- The bisection runs over ln(-ln(share)), because the answer lies very close to 1.
-CREATE OR REPLACE TEMP TABLE halving_shares AS
+-- Reads: audit_profiles
+CREATE OR REPLACE TABLE work.halving_shares AS
 WITH RECURSIVE brackets(window_days, reader, middle, reach) AS (
     SELECT DISTINCT window_days, reader, -12::DOUBLE, 16::DOUBLE FROM audit_profiles
     UNION ALL

@@ -1,6 +1,6 @@
 -- One row: how much a map says about which socket it is. Entropies are in bits.
-SET VARIABLE usual_cores = (SELECT cores FROM usual_shape);
-CREATE OR REPLACE TEMP TABLE identifiability AS
+-- Reads: audited_sockets, map_patterns, mapped_sockets, usual_shape
+CREATE OR REPLACE TABLE work.identifiability AS
 WITH totals AS (
     SELECT sum(sockets) AS n, count(*) AS patterns, count_if(sockets = 1) AS singletons FROM map_patterns
 ),
@@ -31,7 +31,8 @@ node_keys AS (
 ),
 -- A fixed random renumbering gives each audited socket any of the C(cores, active) core sets.
 renumbered AS (
-    SELECT (1 - 1 / exp(ln_choose($cores, $usual_cores))) ^ (nullif(count(*), 0) - 1) AS unique_share_after_renumbering
+    SELECT (1 - 1 / exp(ln_choose($cores, (SELECT cores FROM usual_shape)))) ^ (nullif(count(*), 0) - 1)
+        AS unique_share_after_renumbering
     FROM audited_sockets
 )
 FROM entropies,

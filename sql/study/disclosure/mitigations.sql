@@ -1,5 +1,5 @@
--- One row a mitigation, setting, window length and reader: the share of maps that can still be read off.
-SET VARIABLE usual_samples = (SELECT samples FROM usual_shape);
+-- One row per mitigation, setting, window length and reader: the share of maps that can still be read off.
+-- Reads: audit_profiles, halving_shares, map_patterns, usual_shape
 CREATE OR REPLACE TABLE mitigations AS
 WITH settings AS (
     SELECT mitigation, setting, window_days, reader
@@ -15,7 +15,7 @@ WITH settings AS (
 chances AS (
     SELECT
         mitigation, setting, window_days, reader, windows,
-        window_days * $usual_samples AS slots,
+        window_days * usual.samples AS slots,
         least(window_days * setting, slots) AS kept,
         list_product(CASE mitigation
             WHEN 'delete runs' THEN list_transform(totals, lambda n:
@@ -26,7 +26,7 @@ chances AS (
                 if(n > slots - kept, 1, 1 - exp(ln_choose(slots - kept, n) - ln_choose(slots, n))))
             ELSE list_transform(totals, lambda n: 1 - setting ^ n)
         END) AS chance
-    FROM settings JOIN audit_profiles USING (window_days, reader)
+    FROM settings JOIN audit_profiles USING (window_days, reader) CROSS JOIN usual_shape AS usual
     -- The cores of a slice share their slots, so under these two pooling them adds nothing.
     WHERE reader = 'core' OR mitigation NOT IN ('delete timestamps', 'keep slots')
 ),
@@ -47,11 +47,11 @@ FROM (FROM thinned UNION ALL BY NAME FROM closed)
 ORDER BY mitigation, setting, window_days, reader;
 
 COMMENT ON TABLE mitigations IS
-    'One row a way of altering telemetry before release, with a setting and a reader: what still leaks.';
+    'One row per way of altering telemetry before release, with a setting and a reader: what still leaks.';
 COMMENT ON COLUMN mitigations.mitigation IS
     'What is done to the samples. For delete timestamps, recovery is an upper bound.';
 COMMENT ON COLUMN mitigations.setting IS
-    'The share of samples deleted or, for keep slots, the time slots kept a day.';
+    'The share of samples deleted or, for keep slots, the time slots kept per day.';
 COMMENT ON COLUMN mitigations.window_days IS 'The consecutive days that the reader pools.';
 COMMENT ON COLUMN mitigations.reader IS
     'core looks for silent cores, slice for silent slices; guess names the commonest map.';

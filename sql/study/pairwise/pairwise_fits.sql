@@ -1,9 +1,10 @@
--- One row a lot and model.
+-- One row per lot and model.
+-- Reads: pairwise_answers
 CREATE OR REPLACE TABLE pairwise_fits AS
 SELECT
     fit.lot, fit.model, fit.sockets, fit.racks, fit.log_likelihood,
     2 * (fit.log_likelihood - simpler.log_likelihood) AS likelihood_ratio,
-    _harvest_chi_squared_tail(likelihood_ratio, 1) AS p_value,
+    harvest_chi_squared_tail(likelihood_ratio, df := 1) AS p_value,
     fit.pearson,
     list_avg(fit.simulated_pearson) AS pearson_null_mean,
     (
@@ -15,7 +16,7 @@ FROM pairwise_answers AS fit
 LEFT JOIN pairwise_answers AS simpler ON simpler.lot = fit.lot AND simpler.model = fit.simpler_model
 ORDER BY fit.lot <> 'all', fit.lot, len(fit.gammas);
 
-COMMENT ON TABLE pairwise_fits IS 'One row a lot and model of which slices are disabled together: how well it fits.';
+COMMENT ON TABLE pairwise_fits IS 'One row per lot and model of which slices are disabled together: how well it fits.';
 COMMENT ON COLUMN pairwise_fits.lot IS 'The lot, or all for the whole fleet.';
 COMMENT ON COLUMN pairwise_fits.model IS
     'independent has a term a slice; adjacent adds one for neighbours; quad split divides that in two.';

@@ -1,4 +1,5 @@
--- One row a lot, model and term.
+-- One row per lot, model and term.
+-- Reads: pairwise_answers
 CREATE OR REPLACE TABLE pairwise_terms AS
 WITH terms AS (
     SELECT
@@ -20,7 +21,7 @@ SELECT lot, model, term, estimate, model_error, rack_error, bootstrap_error
 FROM terms LEFT JOIN spreads USING (lot, model, place)
 ORDER BY lot <> 'all', lot, gamma_count, place;
 
-COMMENT ON TABLE pairwise_terms IS 'One row a lot, model and term: what it adds to a map''s log-probability.';
+COMMENT ON TABLE pairwise_terms IS 'One row per lot, model and term: what it adds to a map''s log-probability.';
 COMMENT ON COLUMN pairwise_terms.lot IS 'The lot, or all for the whole fleet.';
 COMMENT ON COLUMN pairwise_terms.model IS 'The model, as in pairwise_fits.';
 COMMENT ON COLUMN pairwise_terms.term IS

@@ -1,46 +1,55 @@
--- One row a rule and threshold: how far the maps depend on how they were chosen.
-
--- A day's level is the number of thresholds that it passes, so one pass over the days serves them all.
-SET VARIABLE swept_thresholds = list_sort(list_distinct(list_append($sweep_thresholds, $threshold)));
-
+-- One row per rule and threshold: how far the maps depend on how they were chosen.
+-- Reads: lots, mapped_sockets, racks, socket_days
 CREATE OR REPLACE TABLE map_rules AS
-WITH cadences AS (
-    SELECT expected_n, [_harvest_cutoff(share::DOUBLE, expected_n) FOR share IN $swept_thresholds] AS cutoffs
-    FROM (SELECT DISTINCT expected_n FROM socket_days)
+WITH thresholds AS (
+    SELECT DISTINCT unnest(list_append($sweep_thresholds, $threshold)) AS threshold
 ),
-levels AS (
-    SELECT
-        node, socket, pattern, len(list_filter(cutoffs, lambda least: min_n > least)) AS level,
-        count(*) AS days, min(day) AS first_day, max(day) AS last_day
-    FROM socket_days JOIN cadences USING (expected_n)
+needs AS (
+    SELECT expected_n, threshold, harvest_threshold_n(threshold, expected_n) AS needed
+    FROM (SELECT DISTINCT expected_n FROM socket_days), thresholds
+),
+-- Days are grouped by the highest need that they meet, so that one pass over them serves every threshold.
+grades AS (
+    SELECT expected_n, min_n, max(needed) AS met
+    FROM (SELECT DISTINCT expected_n, min_n FROM socket_days) JOIN needs USING (expected_n)
+    WHERE min_n > needed
+    GROUP BY expected_n, min_n
+),
+graded_days AS (
+    SELECT node, socket, pattern, expected_n, met, count(*) AS days, min(day) AS first_day, max(day) AS last_day
+    FROM socket_days JOIN grades USING (expected_n, min_n)
+    -- A sample or two spill over midnight, and make no day at any threshold.
     WHERE (clean OR reason = 'undersampled' AND max_n > 2) AND EXISTS (FROM mapped_sockets)
     GROUP BY ALL
 ),
 candidates AS (
     SELECT
-        threshold, node, socket, _harvest_disabled_slices(pattern, $slice_cores::INTEGER) AS slices,
-        sum(days) AS days, min(first_day) AS first_day, max(last_day) AS last_day
-    FROM levels JOIN unnest($swept_thresholds) WITH ORDINALITY AS swept(threshold, needed) ON level >= needed
+        threshold, node, socket,
+        {pattern: pattern, days: sum(days), first_day: min(first_day), last_day: max(last_day)} AS candidate
+    FROM graded_days JOIN needs USING (expected_n)
+    WHERE met >= needed
     GROUP BY threshold, node, socket, pattern
 ),
 choices AS (
     SELECT
-        threshold, node, socket, sum(days) AS days,
-        first(slices ORDER BY days DESC, first_day) AS modal,
-        arg_min(slices, first_day) AS first,
-        arg_max(slices, last_day) AS last,
-        CASE count(*) WHEN 1 THEN any_value(slices) END AS strict
-    FROM candidates
-    GROUP BY threshold, node, socket
+        rule, threshold, node, socket, sum(candidate.days) AS days,
+        harvest_choose_map(list(candidate), rule := rule) AS pattern
+    FROM candidates, unnest(['modal', 'first', 'last', 'strict']) AS rules(rule)
+    WHERE rule = 'modal' OR threshold = $threshold
+    GROUP BY rule, threshold, node, socket
+),
+patterns AS (
+    SELECT pattern, disabled_groups(pattern, $slice_cores) AS slices FROM (SELECT DISTINCT pattern FROM choices)
 ),
 chosen AS (
-    SELECT choices.*, mapped_sockets.disabled_slices AS published_slices, lots.lot = 'A' AS in_first_lot,
-        list_contains(slices, $lot_scan_slice) AS lacks_slice
-    FROM (FROM choices UNPIVOT (slices FOR rule IN (modal, first, last, strict))) AS choices
+    SELECT
+        rule, threshold, days, slices, mapped_sockets.disabled_slices AS published_slices,
+        lots.lot = 'A' AS in_first_lot, list_contains(slices, $lot_scan_slice) AS lacks_slice
+    FROM choices
+    JOIN patterns USING (pattern)
     JOIN racks USING (node)
     JOIN lots USING (rack)
     LEFT JOIN mapped_sockets USING (node, socket)
-    WHERE rule = 'modal' OR threshold = $threshold
 )
 SELECT
     rule, threshold,
@@ -49,16 +58,16 @@ SELECT
     count(DISTINCT slices) AS patterns,
     count_if(slices <> published_slices)::BIGINT AS maps_changed,
     count_if(lacks_slice) / count(*) AS slice_rate,
-    _harvest_cuts([
+    harvest_change_point([
         {place: 0, size: count_if(in_first_lot), counts: [count_if(in_first_lot AND lacks_slice)]},
         {place: 1, size: count_if(NOT in_first_lot), counts: [count_if(NOT in_first_lot AND lacks_slice)]}
-    ]::STRUCT(place BIGINT, size BIGINT, counts BIGINT[])[], 0)[1].t AS lot_t
+    ]).best.t AS lot_t
 FROM chosen
 GROUP BY rule, threshold
 ORDER BY rule <> 'modal', rule, threshold;
 
 COMMENT ON TABLE map_rules IS
-    'One row a rule for choosing a socket''s map and a clean-day threshold: what the maps would be.';
+    'One row per rule for choosing a socket''s map and a clean-day threshold: what the maps would be.';
 COMMENT ON COLUMN map_rules.rule IS
     'modal (most clean days), first, last, or strict (only sockets that never change).';
 COMMENT ON COLUMN map_rules.threshold IS 'The share of its samples that each core must exceed on a clean day.';

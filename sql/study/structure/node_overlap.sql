@@ -1,27 +1,26 @@
--- One row a null: do the sockets of a node lack more of the same slices than shuffled maps would?
+-- One row per null model: do the sockets of a node lack more of the same slices than shuffled maps would?
+-- Reads: lot_sockets, mapped_sockets
 CREATE OR REPLACE TABLE node_overlap AS
-WITH observed AS (
-    SELECT
-        count(*) AS pairs,
-        count_if(a.disabled_slices = b.disabled_slices)::BIGINT AS identical,
-        avg(len(list_intersect(a.disabled_slices, b.disabled_slices))) AS observed
+WITH socket_pairs AS (
+    SELECT count(*) AS pairs, count_if(a.disabled_slices = b.disabled_slices)::BIGINT AS identical
     FROM mapped_sockets AS a JOIN mapped_sockets AS b ON a.node = b.node AND a.socket < b.socket
 ),
 members AS (
-    SELECT null_model, node, socket, {
+    SELECT null_model, {
         cluster: dense_rank() OVER (ORDER BY node),
         stratum: if(null_model = 'within lots', lot, 'all'),
         items: disabled_slices
     } AS member
     FROM mapped_sockets, (VALUES ('overall'), ('within lots')) AS nulls(null_model)
-    WHERE null_model = 'overall' OR $several_lots
+    WHERE null_model = 'overall' OR EXISTS (FROM lot_sockets)
 ),
-shuffled AS (
-    SELECT
-        null_model,
-        unnest(_harvest_shuffled_overlaps(list(member ORDER BY node, socket), $overlap_shuffles, $seed)) AS overlap
+tests AS MATERIALIZED (
+    SELECT null_model, harvest_overlap_test(list(member), draws := $overlap_shuffles, seed := $seed) AS test
     FROM members
     GROUP BY null_model
+),
+shuffled AS (
+    SELECT null_model, test.observed, unnest(test.draws) AS overlap FROM tests
 )
 SELECT
     null_model, pairs, identical, observed,
@@ -29,11 +28,11 @@ SELECT
     ordered_sd(overlap) AS null_sd,
     (observed - null_mean) / nullif(null_sd, 0) AS z,
     monte_carlo_p(overlap >= observed - 1e-12) AS p_value
-FROM observed, shuffled
+FROM socket_pairs, shuffled
 GROUP BY null_model, pairs, identical, observed
 ORDER BY null_model;
 
-COMMENT ON TABLE node_overlap IS 'One row a null: how many disabled slices two sockets of one node share.';
+COMMENT ON TABLE node_overlap IS 'One row per null model: how many disabled slices two sockets of one node share.';
 COMMENT ON COLUMN node_overlap.null_model IS
     'overall shuffles whole maps over the fleet; within lots keeps each in its lot.';
 COMMENT ON COLUMN node_overlap.pairs IS 'Pairs of sockets with a map in one node.';

@@ -1,4 +1,5 @@
--- One row a lot and slice.
+-- One row per lot and slice.
+-- Reads: sockets_by_lot
 CREATE OR REPLACE TABLE slice_rates AS
 WITH counted AS (
     SELECT
@@ -11,7 +12,7 @@ SELECT *, disabled / sockets AS rate, unnest(harvest_binomial_limits(disabled, s
 FROM counted
 ORDER BY lot <> 'all', lot, slice;
 
-COMMENT ON TABLE slice_rates IS 'One row a lot and slice: how often the slice is disabled.';
+COMMENT ON TABLE slice_rates IS 'One row per lot and slice: how often the slice is disabled.';
 COMMENT ON COLUMN slice_rates.lot IS 'The lot, or all for the whole fleet.';
 COMMENT ON COLUMN slice_rates.slice IS 'The slice, from 0.';
 COMMENT ON COLUMN slice_rates.sockets IS 'The sockets with a map.';

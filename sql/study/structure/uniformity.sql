@@ -1,5 +1,6 @@
 -- One row: two tests of whether every slice is disabled equally often.
-CREATE OR REPLACE TEMP TABLE uniformity AS
+-- Reads: mapped_sockets, slice_rates
+CREATE OR REPLACE TABLE work.uniformity AS
 WITH rates AS (
     SELECT slice, sockets, rate, ordered_avg(rate) OVER () AS even_rate FROM slice_rates WHERE lot = 'all'
 ),
@@ -31,12 +32,13 @@ covariance_rows AS (
     SELECT slice, racks, list(covariance ORDER BY other) AS covariances FROM covariances GROUP BY slice, racks
 ),
 robust AS (
-    SELECT
-        any_value(racks) AS racks,
-        _harvest_wald(list(rate - even_rate ORDER BY slice), list(covariances ORDER BY slice)) AS wald
+    SELECT harvest_wald_test(
+        estimates := list(rate - even_rate ORDER BY slice), covariance := list(covariances ORDER BY slice),
+        clusters := any_value(racks)
+    ) AS test
     FROM covariance_rows JOIN rates USING (slice)
 )
 SELECT
-    x2, corrected_x2, _harvest_chi_squared_tail(corrected_x2, df) AS x2_p,
-    wald, wald * (racks - df) / (df * (racks - 1)) AS f, _harvest_f_tail(f, df, racks - df) AS f_p
+    x2, corrected_x2, harvest_chi_squared_tail(corrected_x2, df := nullif(df, 0)) AS x2_p,
+    test.statistic AS wald, test.f AS f, test.p_value AS f_p
 FROM pearson, robust;

@@ -1,4 +1,5 @@
--- One row a pair of cores in the file named by pooled_matrix, which may hold either triangle or both.
+-- One row per pair of cores in the file named by pooled_matrix, which may hold either triangle or both.
+-- Reads: nothing
 CREATE OR REPLACE TEMP VIEW no_pooled_matrix AS SELECT 0 AS core_a, 0 AS core_b, 0 AS r WHERE false;
 CREATE OR REPLACE TEMP TABLE given_rows AS FROM harvest_table(coalesce($pooled_matrix, 'no_pooled_matrix'));
 
@@ -15,7 +16,7 @@ SET VARIABLE given_columns = (
     FROM (DESCRIBE given_rows)
 );
 
-CREATE OR REPLACE TEMP TABLE given_matrix AS
+CREATE OR REPLACE TABLE work.given_matrix AS
 WITH cells AS (
     SELECT core_a::VARCHAR AS core_a, core_b::VARCHAR AS core_b, r::VARCHAR AS r, sockets::VARCHAR AS sockets
     FROM (FROM given_rows UNION ALL BY NAME SELECT NULL AS sockets WHERE false)

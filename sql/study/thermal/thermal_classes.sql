@@ -1,4 +1,5 @@
--- One row a month and class of neighbouring cores.
+-- One row per month and class of neighbouring cores.
+-- Reads: rack_cells, thermal_matrix
 CREATE OR REPLACE TABLE thermal_classes AS
 WITH cells AS (
     SELECT year_month, rack, core_a, total, sockets AS weight, sockets FROM rack_cells WHERE core_b = core_a + 1
@@ -21,7 +22,7 @@ rack_sums AS (
     GROUP BY year_month, rack
 ),
 redrawn AS (
-    SELECT year_month, unnest(harvest_bootstrap(list(sums), $thermal_bootstraps, $seed)) AS sums
+    SELECT year_month, unnest(harvest_bootstrap(list(sums), draws := $thermal_bootstraps, seed := $seed)) AS sums
     FROM rack_sums
     GROUP BY year_month
     HAVING count(*) > 1
@@ -56,7 +57,7 @@ GROUP BY year_month, class, pairs, r
 ORDER BY year_month, class_order(class);
 
 COMMENT ON TABLE thermal_classes IS
-    'One row a month and class of neighbouring cores: how closely their temperatures move together.';
+    'One row per month and class of neighbouring cores: how closely their temperatures move together.';
 COMMENT ON COLUMN thermal_classes.year_month IS 'The month, or given for the file named by pooled_matrix.';
 COMMENT ON COLUMN thermal_classes.class IS
     'within-slice, same-quad or cross-quad; cross-slice joins the last two; contrast is within- less cross-slice.';

@@ -6,7 +6,7 @@
 
 use rand::{Rng, RngExt};
 
-use crate::statistics::sets::ItemSet;
+use crate::maps::CoreSet;
 
 /// By the number of items taken so far: the weight with the last item left out, and with it taken.
 type Column = [[f64; 2]];
@@ -63,15 +63,20 @@ impl Chain {
     }
 
     /// Draws `count` sets in proportion to their weights.
-    pub fn sample(&self, count: usize, rng: &mut impl Rng) -> Vec<ItemSet> {
+    pub fn sample(&self, count: usize, rng: &mut impl Rng) -> Vec<CoreSet> {
         let Some((onward, _)) = self.backward(|_| false) else { return Vec::new() };
+        let chances_at = |item| {
+            (0..=self.size)
+                .map(|taken| [0, 1].map(|last| self.chance_to_take(&onward, item, taken, last, false)))
+                .collect()
+        };
+        let chances: Vec<Vec<_>> = (0..self.factors.len()).map(chances_at).collect();
         let mut draw = || {
-            let (mut set, mut taken, mut last) = (ItemSet::default(), 0, 0);
-            for item in 0..self.factors.len() {
-                last =
-                    usize::from(rng.random::<f64>() < self.chance_to_take(&onward, item, taken, last, false));
+            let (mut set, mut taken, mut last) = (CoreSet::default(), 0, 0);
+            for (item, chances) in chances.iter().enumerate() {
+                last = usize::from(rng.random::<f64>() < chances[taken][last]);
                 if last == 1 {
-                    set.insert(item);
+                    set.insert(item as u8);
                     taken += 1;
                 }
             }

@@ -3,8 +3,8 @@
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use super::chain::Chain;
+use crate::maps::CoreSet;
 use crate::statistics::linear::factor;
-use crate::statistics::sets::ItemSet;
 
 /// The fit ends when no statistic's expectation is further than this from its observed mean.
 const TOLERANCE: f64 = 1e-10;
@@ -72,17 +72,25 @@ impl Family {
     }
 
     /// The sufficient statistics, summed over `sets`.
-    pub fn statistics<'a>(&self, sets: impl IntoIterator<Item = &'a ItemSet>) -> DVector<f64> {
-        let (items, mut features) = (self.items(), DVector::zeros(self.design.nrows()));
-        for set in sets {
-            for item in (0..items).filter(|&item| set.contains(item)) {
-                features[item] += 1.0;
-                if set.contains(item + 1) {
-                    features[items + item] += 1.0;
-                }
-            }
-        }
-        self.design.tr_mul(&features)
+    pub fn statistics<'a>(&self, sets: impl IntoIterator<Item = &'a CoreSet>) -> DVector<f64> {
+        let mut counts = DVector::zeros(self.design.nrows());
+        sets.into_iter().flat_map(|&set| self.features(set)).for_each(|feature| counts[feature] += 1.0);
+        self.design.tr_mul(&counts)
+    }
+
+    /// A set's items and bonds, numbered as in [`Chain`].
+    fn features(&self, set: CoreSet) -> impl Iterator<Item = usize> {
+        let items = self.items();
+        set.iter().flat_map(move |item| {
+            let bond = item.checked_add(1).is_some_and(|next| set.contains(next));
+            [Some(usize::from(item)), bond.then_some(items + usize::from(item))].into_iter().flatten()
+        })
+    }
+
+    /// The function that gives a set's probability at `point`.
+    pub fn probability(&self, point: &Point) -> impl Fn(CoreSet) -> f64 {
+        let (log_weights, log_total) = (&self.design * &point.parameters, point.log_total);
+        move |set| libm::exp(self.features(set).map(|feature| log_weights[feature]).sum::<f64>() - log_total)
     }
 
     pub fn chain(&self, parameters: &DVector<f64>) -> Chain {

@@ -13,9 +13,10 @@ use nalgebra::DVector;
 use rand::Rng;
 
 use self::likelihood::{Family, Maximum, Point};
-use super::resampling::Strata;
-use super::sets::ItemSet;
+use super::resampling::multiplicities;
+use super::sets::holders;
 use crate::MAX_CORES;
+use crate::maps::CoreSet;
 
 /// Why there is no finite fit.
 #[derive(Debug, PartialEq, Eq)]
@@ -34,29 +35,32 @@ pub enum NoFit {
 pub struct Fit {
     family: Family,
     maximum: Maximum,
-    sets: Vec<ItemSet>,
+    sets: Vec<CoreSet>,
     /// Each cluster's number of sets and its total statistics.
     clusters: Vec<(f64, DVector<f64>)>,
 }
 
 /// Fits sets, each given with its cluster. `bond_terms[k]` says which γ the pair (k, k + 1) has, from zero;
 /// an empty list fits none.
-pub fn fit(sample: &[(i64, ItemSet)], items: usize, bond_terms: &[usize]) -> Result<Result<Fit, NoFit>> {
+pub fn fit(sample: &[(i64, CoreSet)], items: usize, bond_terms: &[usize]) -> Result<Result<Fit, NoFit>> {
     ensure!(
         (1..=usize::from(MAX_CORES)).contains(&items),
-        "items must be from 1 to {MAX_CORES}, not {items}"
+        "item_count must be from 1 to {MAX_CORES}, not {items}"
     );
     ensure!(
         [0, items - 1].contains(&bond_terms.len()) && bond_terms.iter().all(|&term| term < items),
-        "bond_terms must be empty, or give each of the {} neighbouring pairs a term below {items}",
+        "neighbour_terms must be empty, or give each of the {} neighbouring pairs a term below {items}",
         items - 1
     );
     let sets: Vec<_> = sample.iter().map(|&(_, set)| set).collect();
-    let size = sets.first().map_or(0, ItemSet::size);
-    ensure!(sets.iter().all(|set| set.size() == size), "the sets differ in size; fit each size alone");
-    let holders: Vec<_> =
-        (0..items).map(|item| sets.iter().filter(|set| set.contains(item)).count()).collect();
-    ensure!(holders.iter().sum::<usize>() == size * sets.len(), "a set holds an item above {}", items - 1);
+    let size = sets.first().map_or(0, |set| set.count());
+    ensure!(sets.iter().all(|set| set.count() == size), "the sets differ in size; fit each size alone");
+    ensure!(
+        sets.iter().all(|set| usize::from(set.end()) <= items),
+        "a set holds an item above {}; items count from 0, up to item_count",
+        items - 1
+    );
+    let holders = &holders(&sets)[..items];
     if let Some(item) = holders.iter().position(|&count| count == 0) {
         return Ok(Err(NoFit::NeverChosen { item }));
     }
@@ -64,11 +68,11 @@ pub fn fit(sample: &[(i64, ItemSet)], items: usize, bond_terms: &[usize]) -> Res
         return Ok(Err(NoFit::AlwaysChosen { item }));
     }
 
-    let family = Family::new(items, size, bond_terms);
+    let family = Family::new(items, size.into(), bond_terms);
     let Some(maximum) = family.maximum(&(family.statistics(&sets) / sets.len() as f64)) else {
         return Ok(Err(NoFit::Unidentified));
     };
-    let mut members = BTreeMap::<i64, Vec<&ItemSet>>::new();
+    let mut members = BTreeMap::<i64, Vec<&CoreSet>>::new();
     sample.iter().for_each(|(cluster, set)| members.entry(*cluster).or_default().push(set));
     let clusters = members.into_values().map(|sets| (sets.len() as f64, family.statistics(sets))).collect();
     Ok(Ok(Fit { family, maximum, sets, clusters }))
@@ -105,9 +109,9 @@ impl Fit {
     /// The estimates from one bootstrap sample of the clusters, if it has a finite fit.
     pub fn bootstrap(&self, rng: &mut impl Rng) -> Option<Vec<f64>> {
         let (mut sets, mut statistics) = (0.0, DVector::zeros(self.maximum.point.expected.len()));
-        for cluster in Strata::single(self.clusters.len()).resample(rng) {
-            sets += self.clusters[cluster].0;
-            statistics += &self.clusters[cluster].1;
+        for ((size, totals), times) in self.clusters.iter().zip(multiplicities(self.clusters.len(), rng)) {
+            sets += times * size;
+            statistics.axpy(times, totals, 1.0);
         }
         self.family.climb(&(statistics / sets), &self.maximum).map(|point| self.terms_at(&point))
     }
@@ -126,13 +130,11 @@ impl Fit {
     }
 
     /// Σ(O − E)²/E is ΣO²/E − N, to which only the sets that occur contribute.
-    fn pearson_of(&self, mut sets: Vec<ItemSet>, point: &Point) -> f64 {
+    fn pearson_of(&self, mut sets: Vec<CoreSet>, point: &Point) -> f64 {
         let total = sets.len() as f64;
         sets.sort_unstable();
-        let cell = |alike: &[ItemSet]| {
-            let expected = total * libm::exp(point.log_likelihood(&self.family.statistics(&alike[..1])));
-            (alike.len() as f64).powi(2) / expected
-        };
+        let probability = self.family.probability(point);
+        let cell = |alike: &[CoreSet]| (alike.len() as f64).powi(2) / (total * probability(alike[0]));
         sets.chunk_by(|a, b| a == b).map(cell).sum::<f64>() - total
     }
 

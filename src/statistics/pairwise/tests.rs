@@ -2,7 +2,8 @@ use rand::RngExt;
 
 use super::chain::Chain;
 use super::*;
-use crate::statistics::resampling::generator;
+use crate::statistics::resampling::stream;
+use crate::statistics::sets::item_set;
 
 /// Every set of `size` items, as its features (items, then bonds) and its weight.
 fn enumerate(log_weights: &[f64], size: u32) -> Vec<(Vec<bool>, f64)> {
@@ -17,13 +18,13 @@ fn enumerate(log_weights: &[f64], size: u32) -> Vec<(Vec<bool>, f64)> {
     (0..1_u32 << items).filter(|mask| mask.count_ones() == size).map(describe).collect()
 }
 
-fn sample_of(sets: &[&[i32]]) -> Vec<(i64, ItemSet)> {
-    (0..).zip(sets.iter().map(|items| ItemSet::new(items).unwrap())).collect()
+fn sample_of(sets: &[&[i64]]) -> Vec<(i64, CoreSet)> {
+    (0..).zip(sets.iter().map(|items| item_set(items).unwrap())).collect()
 }
 
 #[test]
 fn the_recursion_sums_what_enumeration_sums() {
-    let mut rng = generator(5);
+    let mut rng = stream(5, 0);
     for (items, size) in [(2, 1), (5, 1), (5, 4), (8, 3), (9, 5)] {
         let log_weights: Vec<_> = (0..2 * items - 1).map(|_| rng.random_range(-2.0..2.0)).collect();
         for given in (0..log_weights.len()).map(Some).chain([None]) {
@@ -43,12 +44,12 @@ fn the_recursion_sums_what_enumeration_sums() {
 #[test]
 fn samples_follow_the_weights() {
     let log_weights = [0.5, -0.5, 0.0, 1.0, -1.0, 0.8, 0.0, -0.6, 0.3];
-    let drawn = Chain::new(&log_weights, 2).sample(40_000, &mut generator(6));
+    let drawn = Chain::new(&log_weights, 2).sample(40_000, &mut stream(6, 0));
     let sets = enumerate(&log_weights, 2);
     let total: f64 = sets.iter().map(|(_, weight)| weight).sum();
     for (features, weight) in sets {
         let count =
-            drawn.iter().filter(|set| (0..5).all(|item| set.contains(item) == features[item])).count();
+            drawn.iter().filter(|set| (0..5).all(|item| set.contains(item as u8) == features[item])).count();
         let expected = 40_000.0 * weight / total;
         assert!((count as f64 - expected).abs() < 4.5 * expected.sqrt());
     }
@@ -61,7 +62,7 @@ fn planted_terms_come_back_where_the_sets_are_too_many_to_list() {
     let bond_terms: Vec<_> = (0..items - 1).map(|bond| bond % 2).collect();
     let log_weights: Vec<_> =
         betas.iter().copied().chain(bond_terms.iter().map(|&term| gammas[term])).collect();
-    let sets = Chain::new(&log_weights, size).sample(3000, &mut generator(7));
+    let sets = Chain::new(&log_weights, size).sample(3000, &mut stream(7, 0));
     let sample: Vec<_> = (0..200).cycle().zip(sets).collect();
     let fit = fit(&sample, items, &bond_terms).unwrap().unwrap();
     let (estimates, errors, cluster_errors) =
@@ -74,10 +75,10 @@ fn planted_terms_come_back_where_the_sets_are_too_many_to_list() {
 
 #[test]
 fn a_fit_that_does_not_exist_says_why() {
-    let reason = |sets: &[&[i32]], bond_terms: &[usize]| fit(&sample_of(sets), 4, bond_terms).unwrap().err();
+    let reason = |sets: &[&[i64]], bond_terms: &[usize]| fit(&sample_of(sets), 4, bond_terms).unwrap().err();
     assert_eq!(reason(&[&[0, 1], &[1, 3], &[0, 3]], &[]), Some(NoFit::NeverChosen { item: 2 }));
     assert_eq!(reason(&[&[0, 1], &[1, 3], &[1, 2]], &[]), Some(NoFit::AlwaysChosen { item: 1 }));
-    let no_neighbours: &[&[i32]] = &[&[0, 2], &[1, 3], &[0, 3]];
+    let no_neighbours: &[&[i64]] = &[&[0, 2], &[1, 3], &[0, 3]];
     assert_eq!(reason(no_neighbours, &[]), None);
     assert_eq!(reason(no_neighbours, &[0, 0, 0]), Some(NoFit::Unidentified));
     assert_eq!(reason(&[&[0], &[1], &[2], &[3]], &[0, 0, 0]), Some(NoFit::Unidentified));

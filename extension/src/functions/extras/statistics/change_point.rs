@@ -1,21 +1,18 @@
-//! The change-point scan, its null and its stability, and the division into several runs.
+//! `harvest_change_point` and `harvest_segments`.
 
 use anyhow::{Result, bail};
-use harvest_kernels::statistics::change_point::{self, Series};
-use harvest_kernels::statistics::resampling::Strata;
+use harvest_kernels::statistics::change_point::{self, Series, strongest};
+use harvest_kernels::statistics::resampling::stream;
 use harvest_kernels::statistics::segmentation::{segment, working_bytes};
 
-use super::monte_carlo::{count, monte_carlo, signature};
-use crate::ffi::{Context, Registry, sql_struct};
-use crate::host::memory::afford;
+use super::count;
+use super::draws::{each_draw, with_draws};
+use crate::ffi::{Context, Literal, Registry, Signature, sql_struct};
+use crate::host::memory::{afford, afford_result};
 
-sql_struct! {
-    struct Block { place: i64, size: i64, counts: Vec<i64> }
-}
-
-sql_struct! {
-    struct Cut { place: i64, item: i32, t: f64 }
-}
+sql_struct! { struct Block { place: i64, size: f64, counts: Vec<f64> } }
+sql_struct! { struct Cut { place: i64, item: i32, t: f64 } }
+sql_struct! { struct ChangePoint { best: Option<Cut>, cuts: Vec<Cut>, draws: Vec<Cut> } }
 
 impl From<change_point::Cut> for Cut {
     fn from(cut: change_point::Cut) -> Self {
@@ -24,43 +21,64 @@ impl From<change_point::Cut> for Cut {
 }
 
 pub fn register(registry: &Registry) -> Result<()> {
-    registry.scalar(&signature("_harvest_cuts", &["blocks", "min_size"]), cuts)?;
-    let parameters = ["blocks", "strata", "min_size", "scheme", "draws", "seed"];
-    registry.scalar(&signature("_harvest_redrawn_cuts", &parameters), redrawn_cuts)?;
-    registry.scalar(&signature("_harvest_segments", &["blocks", "max_runs", "min_size"]), segments)
+    let signature = Signature::public(
+        "harvest_change_point",
+        "Finds where rates change along an ordered series. Takes blocks {place, size, counts}, and gives Welch's t \
+         at every cut, the best cut, and the best cut of each draw. scheme is 'permute', 'resample within places' \
+         or 'resample within sides'.",
+        "SELECT harvest_change_point([{place: 1, size: 10, counts: [9]}, {place: 2, size: 10, counts: [8]}, \
+         {place: 3, size: 10, counts: [1]}], min_size := 10).best",
+    );
+    let signature = signature.required(&["blocks"]).optional("min_size", Literal::Integer(2));
+    registry.scalar(&with_draws(signature.optional("scheme", Literal::Text("permute")), 0), change_point)?;
+
+    let signature = Signature::public(
+        "harvest_segments",
+        "The likeliest divisions of an ordered series into 1 to max_segments parts with rates of their own. Takes \
+         blocks {place, size, counts}. Entry k of the result lists the places at which parts 2 to k start.",
+        "SELECT harvest_segments([{place: 1, size: 10, counts: [9]}, {place: 2, size: 10, counts: [8]}, \
+         {place: 3, size: 10, counts: [1]}], max_segments := 2)",
+    );
+    registry.scalar(
+        &signature.required(&["blocks", "max_segments"]).optional("min_size", Literal::Integer(2)),
+        segments,
+    )
 }
 
-/// Every allowed cut, with the item that differs most there.
-fn cuts(_: &Context, (blocks, min_size): (Vec<Block>, i64)) -> Result<Vec<Cut>> {
-    Ok(series(blocks)?.cuts(count("min_size", min_size)?).into_iter().map(Cut::from).collect())
-}
-
-/// The best cut of each draw, in which blocks are permuted or resampled within their strata.
-fn redrawn_cuts(
+fn change_point(
     context: &Context,
-    (blocks, strata, min_size, scheme, draws, seed): (Vec<Block>, Vec<i64>, i64, String, i64, i64),
-) -> Result<Vec<Cut>> {
-    if strata.len() != blocks.len() {
-        bail!("strata must have an entry for each of the {} blocks", blocks.len());
-    }
-    let redraw = match scheme.as_str() {
-        "permute" => Strata::permute,
-        "resample" => Strata::resample,
-        other => bail!("scheme must be 'permute' or 'resample', not '{other}'"),
+    (blocks, min_size, scheme, draws, seed): (Vec<Block>, f64, String, i64, i64),
+) -> Result<ChangePoint> {
+    afford_result(context, &[blocks.len(), 4 * size_of::<Cut>()], "use fewer blocks")?;
+    let (series, min_size) = (series(blocks)?, count("min_size", min_size)?);
+    let cuts = series.cuts(min_size);
+    let best = strongest(cuts.iter().copied());
+    let strata = match scheme.as_str() {
+        "permute" => series.strata(|_| 0),
+        "resample within places" => series.strata(|place| place),
+        "resample within sides" => {
+            series.strata(|place| best.is_some_and(|cut| place >= cut.position).into())
+        }
+        _ => bail!(
+            "scheme must be 'permute', 'resample within places' or 'resample within sides', not '{scheme}'"
+        ),
     };
-    let (series, strata, min_size) = (series(blocks)?, Strata::new(strata), count("min_size", min_size)?);
-    monte_carlo(context, draws, seed, |rng| series.best_cut(&redraw(&strata, rng), min_size).map(Cut::from))
+    let draws = each_draw(context, ("draws", draws), 3, |draw| {
+        let rng = &mut stream(seed, draw);
+        let drawn = if scheme == "permute" { strata.permute(rng) } else { strata.resample(rng) };
+        series.best_cut(&drawn, min_size).map(Cut::from)
+    })?;
+    Ok(ChangePoint { best: best.map(Cut::from), cuts: cuts.into_iter().map(Cut::from).collect(), draws })
 }
 
-/// Entry k holds the k − 1 cuts of the best division into k runs.
 fn segments(
     context: &Context,
-    (blocks, max_runs, min_size): (Vec<Block>, i64, i64),
+    (blocks, max_segments, min_size): (Vec<Block>, f64, f64),
 ) -> Result<Vec<Vec<i64>>> {
     context.check_interrupt()?;
-    let (series, max_runs) = (series(blocks)?, count("max_runs", max_runs)?);
-    afford(context, &[working_bytes(&series, max_runs)], "ask for fewer runs")?;
-    segment(&series, max_runs, count("min_size", min_size)?)
+    let (series, max_segments) = (series(blocks)?, count("max_segments", max_segments)?);
+    afford(context, &[working_bytes(&series, max_segments)], "take a sample")?;
+    segment(&series, max_segments, count("min_size", min_size)?)
 }
 
 fn series(blocks: Vec<Block>) -> Result<Series> {

@@ -1,19 +1,20 @@
-//! `_harvest_pairwise_fit`: the pairwise model with its errors and its goodness of fit.
+//! `harvest_pairwise_fit`: the pairwise model with its errors and its goodness of fit.
 
 use anyhow::Result;
 use harvest_kernels::statistics::pairwise::{NoFit, fit};
-use harvest_kernels::statistics::sets::ItemSet;
+use harvest_kernels::statistics::resampling::stream;
+use harvest_kernels::statistics::sets::item_set;
 
-use super::monte_carlo::{count, monte_carlo, signature};
-use crate::ffi::{Context, Registry, sql_struct};
-use crate::host::memory::afford_draws;
+use super::count;
+use super::draws::each_draw;
+use crate::ffi::{Context, Literal, Registry, Signature, sql_struct};
 
 sql_struct! {
-    struct Observation { cluster: i64, items: Vec<i32> }
+    struct Observation { cluster: i64, items: Vec<i64> }
 }
 
 sql_struct! {
-    /// Lists of terms have an entry for each item, then one for each kind of bond.
+    /// Lists of terms have an entry for each item, then one for each term of neighbours.
     #[derive(Default)]
     struct Answer {
         status: String,
@@ -30,23 +31,35 @@ sql_struct! {
 }
 
 pub fn register(registry: &Registry) -> Result<()> {
-    let parameters = ["sample", "items", "bond_terms", "refits", "simulations", "seed"];
-    registry.scalar(&signature("_harvest_pairwise_fit", &parameters), pairwise_fit)
+    let signature = Signature::public(
+        "harvest_pairwise_fit",
+        "Fits a log-linear model to sets {cluster, items} of one size: a term per item, and terms for neighbours \
+         that occur together. neighbour_terms numbers the term of each pair (k, k + 1), from 0. Gives the estimates \
+         with their errors, bootstrap refits over clusters, and Pearson's X2 with its simulated null.",
+        "SELECT harvest_pairwise_fit(list({cluster: i % 5, items: [i % 4, (i % 4 + 1 + i % 7 % 3) % 4]}), \
+         item_count := 4, neighbour_terms := [0, 0, 0]).estimates FROM range(100) AS sets(i)",
+    )
+    .required(&["sets", "item_count"])
+    .optional("neighbour_terms", Literal::EmptyList)
+    .optional("refits", Literal::Integer(0))
+    .optional("simulations", Literal::Integer(0))
+    .optional("seed", Literal::Integer(0));
+    registry.scalar(&signature, pairwise_fit)
 }
 
 fn pairwise_fit(
     context: &Context,
-    (sample, items, bond_terms, refits, simulations, seed): (Vec<Observation>, i64, Vec<i64>, i64, i64, i64),
+    (sets, item_count, terms, refits, simulations, seed): (Vec<Observation>, f64, Vec<f64>, i64, i64, i64),
 ) -> Result<Answer> {
+    context.check_interrupt()?;
     let sample =
-        sample.iter().map(|row| Ok((row.cluster, ItemSet::new(&row.items)?))).collect::<Result<Vec<_>>>()?;
+        sets.iter().map(|row| Ok((row.cluster, item_set(&row.items)?))).collect::<Result<Vec<_>>>()?;
     let bond_terms =
-        bond_terms.into_iter().map(|term| count("a bond's term", term)).collect::<Result<Vec<_>>>()?;
-    let fit = match fit(&sample, count("items", items)?, &bond_terms)? {
+        terms.into_iter().map(|term| count("each of neighbour_terms", term)).collect::<Result<Vec<_>>>()?;
+    let fit = match fit(&sample, count("item_count", item_count)?, &bond_terms)? {
         Ok(fit) => fit,
         Err(reason) => return Ok(Answer { status: explain(&reason), ..Answer::default() }),
     };
-    afford_draws(context, count("refits", refits)?, fit.estimates().len())?;
     Ok(Answer {
         status: "ok".to_owned(),
         log_likelihood: Some(fit.log_likelihood()),
@@ -54,8 +67,12 @@ fn pairwise_fit(
         estimates: fit.estimates(),
         model_errors: fit.model_errors(),
         cluster_errors: fit.cluster_errors().unwrap_or_default(),
-        refits: monte_carlo(context, refits, seed, |rng| fit.bootstrap(rng))?,
-        simulated_pearson: monte_carlo(context, simulations, seed, |rng| fit.simulated_pearson(rng))?,
+        refits: each_draw(context, ("refits", refits), fit.estimates().len(), |draw| {
+            fit.bootstrap(&mut stream(seed, 2 * draw))
+        })?,
+        simulated_pearson: each_draw(context, ("simulations", simulations), 1, |draw| {
+            fit.simulated_pearson(&mut stream(seed, 2 * draw + 1))
+        })?,
     })
 }
 

@@ -1,56 +1,64 @@
-//! `_harvest_cross_products(values)` sums up rows, and `_harvest_regression` fits and bootstraps the sums.
+//! `harvest_cross_products` sums up rows, and `harvest_regression` fits and bootstraps the sums.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 use harvest_kernels::statistics::regression::{self, CrossProducts, Regression};
+use harvest_kernels::statistics::resampling::stream;
 
 use super::Fit;
-use super::bootstrap::each_draw;
+use super::draws::{each_draw, with_draws};
 use crate::ffi::{Aggregate, Context, GroupedRows, Registry, Signature, sql_struct};
 use crate::host::memory::afford;
-
-const SERVES: &str = "the regression";
 
 sql_struct! { struct Cell { cluster: i64, level: i64, products: Vec<f64> } }
 
 pub fn register(registry: &Registry) -> Result<()> {
-    let products = Signature::internal("_harvest_cross_products", SERVES).required(&["values"]);
-    registry.aggregate::<CrossProducts>(&products)?;
-    let parameters = ["cells", "response", "regressors", "draws", "seed"];
-    registry.scalar(&Signature::internal("_harvest_regression", SERVES).required(&parameters), fit)
+    let signature = Signature::public(
+        CrossProducts::SERVES,
+        "An aggregate: the sums of squares and products of a response and a list of regressors, for \
+         harvest_regression. Values are rounded to about seven decimals and summed exactly, in any order of the rows.",
+        "SELECT harvest_cross_products(response := 2 * x + 1, regressors := [x]) FROM range(5) AS data(x)",
+    );
+    registry.aggregate::<CrossProducts>(&signature.required(&["response", "regressors"]))?;
+
+    let signature = Signature::public(
+        "harvest_regression",
+        "Least squares with an intercept per level. Takes cells {cluster, level, products}, with products from \
+         harvest_cross_products, and gives {estimates, draws}: the slope of each regressor, and the same for each \
+         bootstrap sample of the clusters.",
+        "SELECT harvest_regression(list(cells)).estimates FROM (SELECT x % 4 AS cluster, 0 AS level, \
+         harvest_cross_products(response := 2 * x + 1, regressors := [x]) AS products \
+         FROM range(20) AS data(x) GROUP BY ALL) AS cells",
+    );
+    registry.scalar(&with_draws(signature.required(&["cells"]), 0), fit)
 }
 
-fn fit(
-    context: &Context,
-    (cells, response, regressors, draws, seed): (Vec<Cell>, u64, Vec<u64>, i64, i64),
-) -> Result<Fit> {
-    let distinct = |key: fn(&Cell) -> i64| cells.iter().map(key).collect::<HashSet<_>>().len();
-    let (clusters, levels, columns) =
-        (distinct(|cell| cell.cluster), distinct(|cell| cell.level), regressors.len() + 2);
+fn fit(context: &Context, (cells, draws, seed): (Vec<Cell>, i64, i64)) -> Result<Fit> {
+    let convert = |Cell { cluster, level, products }| regression::Cell { cluster, level, products };
+    let cells: Vec<_> = cells.into_iter().map(convert).collect();
+    let distinct = |key: fn(&regression::Cell) -> i64| cells.iter().map(key).collect::<HashSet<_>>().len();
+    let (clusters, levels) = (distinct(|cell| cell.cluster), distinct(|cell| cell.level));
+    let columns = Regression::columns(&cells);
     afford(
         context,
-        &[clusters, columns + levels, columns, size_of::<f64>()],
+        &[clusters, columns + levels, columns + 1, size_of::<f64>()],
         "use fewer clusters or levels",
     )?;
-    let cells = cells.into_iter().map(|Cell { cluster, level, products }| regression::Cell {
-        cluster,
-        level,
-        products,
-    });
-    let regressors: Vec<_> = regressors.into_iter().map(|column| column as usize).collect();
-    let model = Regression::new(cells.collect(), response as usize, &regressors)?;
-    let redrawn = each_draw(context, draws, regressors.len(), |draw| model.redrawn_slopes(seed, draw))?;
-    Ok(Fit { estimates: model.slopes(), redrawn })
+    let model = Regression::new(cells)?;
+    let draws = each_draw(context, ("draws", draws), columns - 1, |draw| {
+        Some(model.redrawn_slopes(&mut stream(seed, draw)))
+    })?;
+    Ok(Fit { estimates: model.slopes(), draws })
 }
 
 impl Aggregate for CrossProducts {
-    const SERVES: &str = SERVES;
-    type Arguments = (Vec<f64>,);
+    const SERVES: &str = "harvest_cross_products";
+    type Arguments = (f64, Vec<f64>);
     type Result = Vec<f64>;
 
     fn update(rows: GroupedRows<Self>) -> Result<()> {
-        rows.try_for_each(|products, (values,)| products.add(&values))
+        rows.try_for_each(|products, (response, regressors)| products.add(response, &regressors))
     }
 
     fn combine(&mut self, other: &Self) -> Result<()> {

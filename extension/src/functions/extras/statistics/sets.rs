@@ -1,40 +1,58 @@
-//! The null of the overlap between neighbours' maps, and the far-off start of the mixing check.
+//! `harvest_overlap_test` and `harvest_greedy_sets`.
 
 use anyhow::Result;
-use harvest_kernels::statistics::resampling::Strata;
-use harvest_kernels::statistics::sets::{ItemSet, greedy_sets, mean_overlap, pairs_within};
+use harvest_kernels::statistics::resampling::{Strata, stream};
+use harvest_kernels::statistics::sets::{greedy_sets, item_set, mean_overlap, pairs_within};
 
-use super::monte_carlo::{monte_carlo, signature};
-use crate::ffi::{Context, Registry, sql_struct};
-use crate::host::memory::afford;
+use super::draws::{each_draw, with_draws};
+use super::{PermutationTest, item_list};
+use crate::ffi::{Context, Registry, Signature, sql_struct};
+use crate::host::memory::{afford, afford_result};
 
-sql_struct! {
-    struct Member { cluster: i64, stratum: String, items: Vec<i32> }
-}
+sql_struct! { struct Member { cluster: i64, stratum: String, items: Vec<i64> } }
 
 pub fn register(registry: &Registry) -> Result<()> {
-    registry
-        .scalar(&signature("_harvest_shuffled_overlaps", &["members", "draws", "seed"]), shuffled_overlaps)?;
-    registry.scalar(&signature("_harvest_greedy_sets", &["sets"]), greedy)
+    let signature = Signature::public(
+        "harvest_overlap_test",
+        "Do members of one cluster share more items than chance gives? Takes members {cluster, stratum, items}, and \
+         gives {observed, draws}: the mean overlap of two members of a cluster, and the same after each shuffle of \
+         the sets within their strata.",
+        "SELECT harvest_overlap_test([{cluster: 1, stratum: 'A', items: [0, 1]}, {cluster: 1, stratum: 'A', items: [0, 2]}, \
+         {cluster: 2, stratum: 'A', items: [3, 4]}], draws := 5)",
+    );
+    registry.scalar(&with_draws(signature.required(&["members"]), 0), overlap_test)?;
+
+    let signature = Signature::public(
+        "harvest_greedy_sets",
+        "Sets of the same sizes, with each item as often as before, but made alike: each set in turn takes the items \
+         of which most are left. They are a far-off start for checking that a sampler mixes.",
+        "SELECT harvest_greedy_sets([[0, 3], [1, 2], [0, 2], [1, 3]])",
+    );
+    registry.scalar(&signature.required(&["sets"]), greedy)
 }
 
-/// The mean number of items that two members of a cluster share, in each draw. A draw permutes the sets
-/// within their strata. A cluster's members are listed side by side.
-fn shuffled_overlaps(context: &Context, (members, draws, seed): (Vec<Member>, i64, i64)) -> Result<Vec<f64>> {
-    let sets = members.iter().map(|member| ItemSet::new(&member.items)).collect::<Result<Vec<_>>>()?;
-    let clusters: Vec<_> = members.iter().map(|member| member.cluster).collect();
+fn overlap_test(
+    context: &Context,
+    (members, draws, seed): (Vec<Member>, i64, i64),
+) -> Result<PermutationTest> {
+    let convert = |member: Member| Ok((member.cluster, member.stratum, item_set(&member.items)?));
+    let mut members = members.into_iter().map(convert).collect::<Result<Vec<_>>>()?;
+    members.sort_unstable();
+    let strata = Strata::new(members.iter().map(|(_, stratum, _)| stratum));
+    let (clusters, sets): (Vec<_>, Vec<_>) = members.iter().map(|&(cluster, _, set)| (cluster, set)).unzip();
     let squares = clusters.chunk_by(|a, b| a == b).map(|cluster| cluster.len().pow(2)).sum();
     afford(context, &[squares, size_of::<(usize, usize)>()], "use smaller clusters")?;
     let pairs = pairs_within(&clusters);
-    let strata = Strata::new(members.iter().map(|member| &member.stratum));
-    monte_carlo(context, draws, seed, |rng| mean_overlap(&sets, &pairs, &strata.permute(rng)))
+    Ok(PermutationTest {
+        observed: mean_overlap(&sets, &pairs, &Vec::from_iter(0..sets.len())),
+        draws: each_draw(context, ("draws", draws), 1, |draw| {
+            mean_overlap(&sets, &pairs, &strata.permute(&mut stream(seed, draw)))
+        })?,
+    })
 }
 
-fn greedy(_: &Context, (sets,): (Vec<Vec<i32>>,)) -> Result<Vec<Vec<i32>>> {
-    let sets = sets.iter().map(|items| ItemSet::new(items)).collect::<Result<Vec<_>>>()?;
+fn greedy(context: &Context, (sets,): (Vec<Vec<i64>>,)) -> Result<Vec<Vec<i32>>> {
+    afford_result(context, &[sets.iter().map(|items| items.len() + 2).sum(), 32], "use fewer sets")?;
+    let sets = sets.iter().map(|items| item_set(items)).collect::<Result<Vec<_>>>()?;
     Ok(greedy_sets(&sets).into_iter().map(item_list).collect())
-}
-
-pub fn item_list(items: Vec<usize>) -> Vec<i32> {
-    items.into_iter().map(|item| item as i32).collect()
 }

@@ -1,0 +1,2 @@
+.print Drawing the curveball null
+.read study/curveball/curveball_tests.sql

@@ -1,0 +1,4 @@
+.print Fitting the pairwise model
+.read study/pairwise/pairwise_answers.sql
+.read study/pairwise/pairwise_fits.sql
+.read study/pairwise/pairwise_terms.sql
