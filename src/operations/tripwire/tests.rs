@@ -1,28 +1,44 @@
+use std::time::Duration;
+
 use proptest::prelude::{ProptestConfig, prop_assert_eq, proptest};
 use proptest::test_runner::RngSeed;
 
+use super::arithmetic::{KERNELS, Kernel};
+use super::tally::{BATCH, MAX_KEPT};
 use super::*;
+
+fn once(inject: f64, seed: u64) -> Plan {
+    Plan { duration: Duration::ZERO, inject, seed }
+}
 
 fn batches(kernel: &Kernel, count: u64, inject: f64) -> Tally {
     let mut total = Tally::default();
-    (0..count).for_each(|seed| total.merge(exercise(kernel, Duration::ZERO, inject, seed)));
+    (0..count).for_each(|seed| total.merge(kernel.exercise(once(inject, seed))));
     total
+}
+
+/// Two CPUs take turns of one batch per kernel.
+fn turns(count: u64, inject: f64) -> impl Iterator<Item = (&'static str, Tally)> {
+    let (kernels, mut totals) = (Kernels::new(2, 1 << 18), vec![Tally::default(); KERNEL_COUNT]);
+    for seed in 0..count {
+        let tallies = kernels.turn(seed as usize % 2, once(inject, seed));
+        totals.iter_mut().zip(tallies).for_each(|(total, tally)| total.merge(tally));
+    }
+    kernel_names().into_iter().zip(totals)
 }
 
 #[test]
 fn healthy_hardware_raises_no_alarm() {
-    for kernel in &KERNELS {
-        let tally = batches(kernel, 500, 0.0);
-        assert_eq!((tally.checks, tally.mismatches), (500 * BATCH as u64, 0), "{}", kernel.name);
+    for (kernel, tally) in turns(500, 0.0) {
+        assert_eq!((tally.checks, tally.mismatches), (500 * BATCH as u64, 0), "{kernel}");
     }
 }
 
 #[test]
-fn every_kernel_detects_over_95_percent_of_injected_flips() {
-    for kernel in &KERNELS {
-        let tally = batches(kernel, 1_000, 1.0);
+fn every_kernel_detects_over_95_percent_of_injected_faults() {
+    for (kernel, tally) in turns(1_000, 1.0) {
         assert_eq!(tally.injected, 1_000);
-        assert!((951..=1_000).contains(&tally.mismatches), "{}: {}", kernel.name, tally.mismatches);
+        assert!((951..=1_000).contains(&tally.mismatches), "{kernel}: {}", tally.mismatches);
         assert!(tally.kept.len() == MAX_KEPT && tally.kept.iter().all(|mismatch| mismatch.injected));
     }
 }

@@ -1,6 +1,9 @@
-//! Where Linux says that each CPU is, in the logical numbers that events use.
+//! Where Linux says that each CPU is.
+
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
+use serde::Serialize;
 
 use crate::fleets::text::read_text;
 use crate::storage::Storage;
@@ -8,12 +11,27 @@ use crate::storage::Storage;
 const CPUS: &str = "/sys/devices/system/cpu";
 const HOST_NAME: &str = "/proc/sys/kernel/hostname";
 
-/// Sockets, and the cores of a socket, count from 0 in the order of their first CPUs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What an event records of the node's topology. The lists are as Linux prints them: `0-3,8`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Place {
     pub cpu: usize,
-    pub socket: usize,
-    pub core: usize,
+    /// From 0, in the order of the sockets' first CPUs.
+    pub socket_id: usize,
+    /// From 0 among the socket's online cores, in the order of the hardware's own ids, which the sensors follow.
+    pub core_id: usize,
+    /// How many cores of the socket are online.
+    pub socket_cores: usize,
+    /// The online threads of the core.
+    pub core_cpus: String,
+    pub online_cpus: String,
+}
+
+/// One CPU's files under `topology/`.
+struct Listed {
+    cpu: usize,
+    package: String,
+    /// The hardware's id, which some Arm machines repeat within a socket, and the core's CPUs.
+    core: (i64, String),
 }
 
 pub fn host_name(storage: &dyn Storage) -> Result<String> {
@@ -22,30 +40,37 @@ pub fn host_name(storage: &dyn Storage) -> Result<String> {
 
 /// Every online CPU, since those that we may not use count in the numbering too.
 pub fn places(storage: &dyn Storage) -> Result<Vec<Place>> {
-    let mut cpus = Vec::new();
-    for cpu in cpu_list(&read(storage, &format!("{CPUS}/online"))?).context("cannot parse the online CPUs")? {
+    let (online, mut listed) = (read(storage, &format!("{CPUS}/online"))?, Vec::new());
+    for cpu in cpu_list(&online).context("cannot parse the online CPUs")? {
         let topology = |name| read(storage, &format!("{CPUS}/cpu{cpu}/topology/{name}"));
-        cpus.push((cpu, topology("physical_package_id")?, topology("thread_siblings_list")?));
+        let id = topology("core_id")?.parse().with_context(|| format!("CPU {cpu} has no numeric core_id"))?;
+        let core = (id, topology("thread_siblings_list")?);
+        listed.push(Listed { cpu, package: topology("physical_package_id")?, core });
     }
-    Ok(number(cpus))
+    Ok(number(&listed, &online))
 }
 
-/// Takes each CPU, ascending, with any names for its socket and its core.
-fn number<T: PartialEq>(cpus: Vec<(usize, T, T)>) -> Vec<Place> {
-    let (mut sockets, mut cores) = (Vec::new(), Vec::new());
-    let place = |(cpu, socket, core)| {
-        let socket = rank(&mut sockets, socket);
-        cores.resize_with(sockets.len(), Vec::new);
-        Place { cpu, socket, core: rank(&mut cores[socket], core) }
-    };
-    cpus.into_iter().map(place).collect()
-}
-
-fn rank<T: PartialEq>(seen: &mut Vec<T>, name: T) -> usize {
-    seen.iter().position(|known| *known == name).unwrap_or_else(|| {
-        seen.push(name);
-        seen.len() - 1
-    })
+/// Takes the CPUs in ascending order.
+fn number(listed: &[Listed], online: &str) -> Vec<Place> {
+    let mut packages = Vec::new();
+    let mut places = Vec::new();
+    for Listed { cpu, package, core } in listed {
+        let socket_id = packages.iter().position(|seen| *seen == package).unwrap_or_else(|| {
+            packages.push(package);
+            packages.len() - 1
+        });
+        let neighbours = listed.iter().filter(|other| other.package == *package);
+        let cores: BTreeSet<_> = neighbours.map(|other| &other.core).collect();
+        places.push(Place {
+            cpu: *cpu,
+            socket_id,
+            core_id: cores.iter().take_while(|other| **other < core).count(),
+            socket_cores: cores.len(),
+            core_cpus: core.1.clone(),
+            online_cpus: online.to_owned(),
+        });
+    }
+    places
 }
 
 /// Parses `0-3,8`.
@@ -67,20 +92,27 @@ fn read(storage: &dyn Storage, path: &str) -> Result<String> {
 mod tests {
     use super::*;
 
-    fn numbered(cpus: &[(usize, u32, u32)]) -> Vec<(usize, usize)> {
-        number(cpus.to_vec()).iter().map(|place| (place.socket, place.core)).collect()
+    /// From each CPU's number, package and core id to its socket, its core and the socket's cores.
+    fn numbered(cpus: &[(usize, u32, i64)]) -> Vec<(usize, usize, usize)> {
+        let list = |&(cpu, package, id): &(usize, u32, i64)| Listed {
+            cpu,
+            package: package.to_string(),
+            core: (id, String::new()),
+        };
+        let places = number(&cpus.iter().map(list).collect::<Vec<_>>(), "");
+        places.iter().map(|place| (place.socket_id, place.core_id, place.socket_cores)).collect()
     }
 
     #[test]
     fn power9_chips_and_cores_with_gaps_count_from_zero() {
-        let cpus = [(0, 0, 8), (1, 0, 8), (4, 0, 20), (8, 8, 2056), (9, 8, 2056), (12, 8, 2060)];
-        assert_eq!(numbered(&cpus), [(0, 0), (0, 0), (0, 1), (1, 0), (1, 0), (1, 1)]);
+        let cpus = [(0, 0, 8), (1, 0, 8), (4, 0, 20), (8, 8, 2056), (9, 8, 2056)];
+        assert_eq!(numbered(&cpus), [(0, 0, 2), (0, 0, 2), (0, 1, 2), (1, 0, 1), (1, 0, 1)]);
     }
 
     #[test]
-    fn interleaved_sockets_and_late_siblings_share_their_numbers() {
-        let cpus = [(0, 0, 0), (1, 1, 1), (2, 0, 2), (3, 0, 0), (4, 1, 1), (5, 0, 2)];
-        assert_eq!(numbered(&cpus), [(0, 0), (1, 0), (0, 1), (0, 0), (1, 0), (0, 1)]);
+    fn x86_cores_follow_their_ids_though_sockets_interleave_and_siblings_come_late() {
+        let cpus = [(0, 0, 0), (1, 1, 0), (2, 0, 7), (3, 0, 1), (4, 0, 0), (5, 0, 7)];
+        assert_eq!(numbered(&cpus), [(0, 0, 3), (1, 0, 1), (0, 2, 3), (0, 1, 3), (0, 0, 3), (0, 2, 3)]);
     }
 
     #[test]

@@ -1,19 +1,19 @@
-//! The known-answer computations. Each result is one operation on 64-bit words, so that a mismatch
+//! The arithmetic kernels. Each result is one operation on 64-bit words, so that a mismatch
 //! shows which bits the hardware got wrong.
 
+use std::array;
 use std::hint::black_box;
 
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8, u32x16};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::reference;
+use super::tally::{BATCH, Plan, Tally, Words};
 
-/// Results in a batch. Operands and results together stay in the first-level cache.
-pub const BATCH: usize = 128;
 const VECTOR_WORDS: usize = 8;
-
-pub type Words = [u64; BATCH];
 
 pub struct Kernel {
     pub name: &'static str,
@@ -23,6 +23,32 @@ pub struct Kernel {
     pub shapes: [fn(u64) -> u64; 2],
     pub hardware: fn(&Words, &Words, &mut Words),
     pub reference: fn(u64, u64) -> u64,
+}
+
+impl Kernel {
+    /// Repeats one batch of operands. An injected fault flips a bit of an operand or of a result.
+    /// Rounding can hide the first kind, as it would a real fault.
+    pub fn exercise(&self, plan: Plan) -> Tally {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(plan.seed);
+        let operands: [Words; 2] = self.shapes.map(|shape| array::from_fn(|_| shape(random.next_u64())));
+        let expected = array::from_fn(|index| (self.reference)(operands[0][index], operands[1][index]));
+        let mut actual = [0; BATCH];
+        Tally::of(plan, |tally, fault| {
+            if let Some(fault) = fault {
+                let (site, mut words) = (fault.site % (self.arity + 1), operands);
+                if site < self.arity {
+                    words[site][fault.index] ^= fault.mask;
+                }
+                (self.hardware)(&words[0], &words[1], &mut actual);
+                if site == self.arity {
+                    actual[fault.index] ^= fault.mask;
+                }
+            } else {
+                (self.hardware)(black_box(&operands[0]), &operands[1], &mut actual);
+            }
+            tally.compare(&expected, &actual, fault);
+        })
+    }
 }
 
 pub static KERNELS: [Kernel; 10] = [
