@@ -205,3 +205,44 @@ CREATE OR REPLACE TEMP MACRO follows_power9_numbering() AS CASE getvariable('cpu
     WHEN 'unknown' THEN false
     ELSE error('harvest: cpu_numbering must be auto, power9 or unknown')
 END;
+
+-- Whether the user asked for this node and time.
+CREATE OR REPLACE TEMP MACRO is_wanted(node, moment) AS
+coalesce(list_contains(getvariable('nodes')::VARCHAR[], node::VARCHAR), true)
+    AND coalesce(moment >= getvariable('start')::TIMESTAMP, true)
+    AND coalesce(moment < getvariable('stop')::TIMESTAMP, true);
+
+CREATE OR REPLACE TEMP MACRO require_rows(rows, what) AS CASE WHEN rows = 0 THEN
+    error(concat('harvest operations: ', getvariable('data'), ' has no ', what, ' of the nodes and period asked for'))
+END;
+
+-- One row per sample of the archive's IPMI metrics that match a name or a glob.
+CREATE OR REPLACE TEMP MACRO archive_samples(names) AS TABLE
+SELECT node, metric, timestamp::TIMESTAMP AS timestamp, value::DOUBLE AS value
+FROM harvest_read(
+    getvariable('data'), names, plugins := 'ipmi_pub', node_type := getvariable('node_type'),
+    start := getvariable('start'), stop := getvariable('stop')
+)
+WHERE is_wanted(node, NULL);
+
+CREATE OR REPLACE TEMP MACRO distinct_text(items) AS nullif(array_to_string(list_sort(list_distinct(items)), ', '), '');
+
+-- From Linux's form of a list of CPUs, such as 0-3,8, to their numbers, and back.
+CREATE OR REPLACE TEMP MACRO cpus_in(text) AS list_sort(list_distinct(flatten([
+    generate_series(split_part(span, '-', 1)::BIGINT, split_part(span, '-', -1)::BIGINT)
+    FOR span IN regexp_extract_all(text, '\d+(-\d+)?')
+])));
+CREATE OR REPLACE TEMP MACRO cpu_list(cpus) AS nullif(ltrim(array_to_string(
+    list_transform(list_sort(list_distinct(cpus)), lambda cpu: CASE
+        WHEN NOT list_contains(cpus, cpu - 1) THEN ',' || cpu
+        WHEN NOT list_contains(cpus, cpu + 1) THEN '-' || cpu
+    END), ''
+), ','), '');
+
+-- The CPUs of logical cores that are numbered through the node, as on POWER9.
+CREATE OR REPLACE TEMP MACRO cpus_of(numbers) AS
+flatten([range(number * getvariable('threads_per_core'), (number + 1) * getvariable('threads_per_core')) FOR number IN list_sort(numbers)]);
+
+-- A Kubernetes node has one taint per key, whose value has at most 63 characters.
+CREATE OR REPLACE TEMP MACRO taint_for(numbers) AS
+getvariable('taint_key') || '=core-' || if(len(array_to_string(numbers, '.')) > 58, 'many', array_to_string(list_sort(numbers), '.')) || ':NoSchedule';

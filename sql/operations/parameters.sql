@@ -12,7 +12,6 @@ SET VARIABLE train_share = 0.8::DOUBLE;                   -- of the time, for an
 SET VARIABLE on_malformed = 'error';                      -- or 'skip', which lists the lines in skipped_lines
 SET VARIABLE count_injected = false;                      -- take the tripwire's own injected faults for real
 SET VARIABLE core_id_counts = 'socket cores';             -- or 'node cpus', where core_id is Linux's CPU number
-SET VARIABLE place_by_cpu = true;                         -- false where a core's threads are not numbered side by side
 SET VARIABLE map_reach_days = 7;                          -- how long a map is trusted beyond the telemetry's ends
 SET VARIABLE alert_window = INTERVAL 1 HOUR;
 SET VARIABLE warning_events = 3;                          -- on one core
@@ -28,12 +27,11 @@ SET VARIABLE batch_alpha = 0.05::DOUBLE;
 SET VARIABLE taint_key = 'sdc-defect';
 
 -- Thermal drift
-SET VARIABLE drift_alpha = 0.1::DOUBLE;                   -- the weight of the newest step
-SET VARIABLE drift_warm_up = 20;                          -- steps before a baseline may alert
-SET VARIABLE drift_min_sd = 0.5::DOUBLE;                  -- degrees: the sensors give whole ones
-SET VARIABLE drift_soft_sd = 3::DOUBLE;
-SET VARIABLE drift_hard_sd = 4::DOUBLE;
-SET VARIABLE drift_soft_alerts = 3;                       -- within alert_window, these make a hard one
+SET VARIABLE drift_quantile = 0.1::DOUBLE;                -- a day alerts if all but this share of it is off the baseline
+SET VARIABLE drift_min_degrees = 2::DOUBLE;               -- by more than this
+SET VARIABLE drift_soft_alerts = 3;                       -- so many such days in a row make a hard alert
+SET VARIABLE drift_warm_up_days = 3;                      -- days of a new die that only build its baseline
+SET VARIABLE drift_min_sd = 0.5::DOUBLE;                  -- degrees: the least standard deviation behind drift_alerts.z
 
 -- Node power
 SET VARIABLE lazy_watts = 450::DOUBLE;                    -- a node with a lower median is lazy
@@ -54,4 +52,6 @@ SET VARIABLE heat_max_gap = INTERVAL 1 HOUR;              -- the longest gap tha
 SET VARIABLE heat_daily_column = 'ambient_mean';          -- or 'ambient_max'
 SET VARIABLE stress_quantile = 0.95::DOUBLE;
 SET VARIABLE hazard_share = 0.05::DOUBLE;
-SET VARIABLE heat_penalty = 1::DOUBLE;                    -- the support vector classifier's C
+SET VARIABLE heat_neighbours = 5;                         -- the training windows that vote in the classifier
+
+.read setup/declare_parameters.sql

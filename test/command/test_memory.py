@@ -44,7 +44,7 @@ def test_under_a_cap_that_duckdb_does_not_know(call):
     [
         "SELECT sum(len(harvest_bootstrap([[1.0]], 20000, seed))) FROM range(2000) AS seeds(seed)",
         "SELECT harvest_segments([{'place': 0, 'size': 6e7, 'counts': [1]}], 1)",
-        "SELECT _harvest_lines(['lines.txt'])",
+        "FROM harvest_lines('lines.txt')",
         "FROM harvest_sensors('lines.txt')",
     ],
 )

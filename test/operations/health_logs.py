@@ -24,3 +24,9 @@ def confirming(node, socket, core, day, minutes=(600, 610, 630)):
 def write_log(path, records):
     path.write_text("".join(f"{line if isinstance(line, str) else json.dumps(line)}\n" for line in records))
     return [path]
+
+
+def numbers(cpu_list):
+    """The CPUs of a list such as 0-3,8."""
+    spans = [span.split("-") for span in cpu_list.split(",")]
+    return {cpu for span in spans for cpu in range(int(span[0]), int(span[-1]) + 1)}

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -58,20 +60,29 @@ def test_a_silent_step_is_scored_and_a_disabled_core_is_not_missing(results):
     ]
 
 
-@pytest.mark.parametrize(("node", "fold", "first"), [(0, 0, 400), (1, 0, 400), (1, 2, 100)])
-def test_scores_equal_pandas(results, table, node, fold, first):
-    level = table[table.node == node][SENSORS]
-    tested, training = slice(first, first + 100), ~level.index.isin(range(first, first + 100 + MEMORY - 1))
+def expected_scores(level, first, end):
+    """The score and the baseline of rows `first` to `end` of one node's readings, trained on the others."""
+    training = ~level.index.isin(range(first, end + MEMORY - 1))
     recent = {"window": MEMORY, "min_periods": 1}
     views = [level, level.rolling(**recent).mean(), level.diff().abs().rolling(**recent).mean() ** 0.5]
-    squares = [((view - view[training].mean()) / view[training].std(ddof=0)) ** 2 for view in views]
+    surprise = 0
+    for view in views:
+        mean, sd = view[training].mean(), view[training].std(ddof=0)
+        z = (view - mean) / np.maximum(sd, 1e-3 * mean.abs()).clip(lower=1e-6)
+        surprise = surprise + (z**2).clip(upper=25).fillna(0) / 3
     present = (level[training].count() + 0.5) / (training.sum() + 1)
-    surprise = -2 * np.log(np.where(level.isna(), 1 - present, present))
-    surprise = surprise + sum(square.clip(upper=25).fillna(0) for square in squares) / 3
+    surprise = surprise - 2 * np.log(np.where(level.isna(), 1 - present, present))
+    surprise = surprise.where(level.notna() | level[training].notna().any())
+    varying = level.loc[:, level[training].nunique() > 1]
+    baseline = ((varying - varying[training].mean()) / varying[training].std(ddof=0)) ** 2
+    return surprise.mean(axis=1)[first:end], baseline.mean(axis=1).fillna(0)[first:end]
 
+
+@pytest.mark.parametrize(("node", "fold", "first"), [(0, 0, 400), (1, 0, 400), (1, 2, 100)])
+def test_scores_equal_pandas(results, table, node, fold, first):
+    expected = expected_scores(table[table.node == node][SENSORS], first, first + 100)
     actual = results.sql(f"FROM anomaly_scores WHERE node = {node} AND fold = {fold}").df()
-    np.testing.assert_allclose(actual.score, surprise.mean(axis=1)[tested], atol=1e-5)
-    np.testing.assert_allclose(actual.baseline, squares[0].mean(axis=1)[tested], atol=1e-5)
+    np.testing.assert_allclose([actual.score, actual.baseline], expected, atol=1e-5)
 
 
 def test_auc_equals_mann_whitney(results):
@@ -101,11 +112,21 @@ def test_a_stray_date_is_refused(analyse, table, tmp_path):
         score(analyse, tmp_path, pd.concat([table, stray]))
 
 
-def test_on_real_nodes_the_score_beats_the_baseline_within_nodes(analyse, shared, tmp_path):
-    results = analyse("anomalies", shared / "m100/quarter_hour_22-09.parquet", tmp_path)
-    means = results.sql("SELECT scheme, auc, baseline_auc FROM anomaly_auc WHERE scope = 'mean'").fetchall()
-    assert all(score > baseline for _, score, baseline in means)
-    assert [(scheme, round(score, 3), round(baseline, 3)) for scheme, score, baseline in means] == [
-        ("split", 0.784, 0.768),
-        ("folds", 0.712, 0.695),
-    ]
+def test_on_real_nodes_every_auc_equals_one_computed_from_the_file(analyse, shared, tmp_path):
+    path, expected = shared / "m100/quarter_hour_22-09.parquet", {}
+    for node, rows in pd.read_parquet(path).groupby("node"):
+        rows = rows.set_index("timestamp").sort_index().asfreq("15min").reset_index(drop=True)
+        level = rows.drop(columns=["node", "nagios_state", "nagios_drained"]).astype(float)
+        edges = [-(-len(rows) * fold // 5) for fold in range(6)]
+        for fold, bounds in enumerate([(int(0.8 * len(rows)), len(rows)), *itertools.pairwise(edges)]):
+            anomalous = rows.nagios_state[slice(*bounds)].dropna() > 0
+            if min(anomalous.sum(), (~anomalous).sum()) >= 10:
+                scores = expected_scores(level, *bounds)
+                expected[node, fold] = [auc(score[anomalous.index], anomalous) for score in scores]
+
+    query = (
+        "SELECT node, fold, auc, baseline_auc FROM anomaly_auc WHERE scope = 'one fold' AND auc IS NOT NULL"
+    )
+    actual = {row[:2]: row[2:] for row in analyse("anomalies", path, tmp_path).sql(query).fetchall()}
+    assert actual.keys() == expected.keys() and len(actual) > 10
+    np.testing.assert_allclose([actual[key] for key in expected], list(expected.values()), atol=1e-4)

@@ -1,7 +1,9 @@
 import pytest
 
 from duckdb_harvest.operations import ANALYSES
+from operations.health_logs import event, write_log
 from pipeline import harvest, open_results
+from simulated_fleet import Fleet
 
 PLAIN_TYPES = {"BOOLEAN", "INTEGER", "BIGINT", "DOUBLE", "VARCHAR", "DATE", "TIMESTAMP", "INTEGER[]"}
 
@@ -10,10 +12,11 @@ PLAIN_TYPES = {"BOOLEAN", "INTEGER", "BIGINT", "DOUBLE", "VARCHAR", "DATE", "TIM
 def out(tmp_path_factory):
     """The demo, on a smaller fleet."""
     folder = tmp_path_factory.mktemp("it's a demo")
-    settings = ("demo_nodes=14", "demo_days=6", "nodes=[2,4,5,9]")
+    settings = ("demo_nodes=14", "demo_days=6", "nodes=[2,4,5,6,9]")
     process = harvest("operations", "demo", "--out", folder, *(f"--set={setting}" for setting in settings))
     assert process.returncode == 0, process.stderr
     assert "WARNING" not in process.stdout
+    (folder / "printed.txt").write_text(process.stdout)
     return folder
 
 
@@ -32,9 +35,11 @@ def test_the_demo_finds_what_was_planted(out):
     assert rows(out, "health", "SELECT DISTINCT signature FROM bad_batches") == [
         ("vector_f64_multiply: bit 31",)
     ]
-    assert rows(out, "drift", "SELECT node, socket FROM drift_cores WHERE drift_degrees > 10") == [(2, 0)]
+    assert rows(out, "drift", "SELECT node, socket, rank FROM drift_cores WHERE hard_alerts > 0") == [
+        (2, 0, 1)
+    ]
     odd_nodes = "SELECT node, lazy, zero_readings FROM power_nodes WHERE lazy OR zero_readings > 0"
-    assert rows(out, "power", odd_nodes) == [(5, True, 0), (9, False, 6)]
+    assert rows(out, "power", odd_nodes) == [(5, True, 0), (6, True, 0), (9, False, 6)]
     assert rows(out, "quarter-hours", "SELECT DISTINCT node FROM quarter_hour_labels WHERE value > 0") == [
         (4,)
     ]
@@ -45,12 +50,26 @@ def test_the_demo_finds_what_was_planted(out):
     ]
 
 
+def test_the_demo_prints_what_it_planted_beside_what_it_found(out):
+    printed = (out / "printed.txt").read_text().split("Planted and found")[1]
+    assert (printed.count("true"), printed.count("false")) == (9, 0)
+    assert "drifting core" in printed and "7: uncertain" in printed
+
+
+@pytest.mark.parametrize(("events", "status"), [(9, 0), (10, 3)])
+def test_health_exits_3_on_a_critical_alert(tmp_path, events, status):
+    tables = Fleet(nodes=10, days=3).write(tmp_path / "tables")
+    (log,) = write_log(tmp_path / "events[1].jsonl", [event(1, 0, 0, 1, minute) for minute in range(events)])
+    process = harvest("operations", "health", tables, "--events", log, "--out", tmp_path / "out")
+    assert process.returncode == status, process.stderr
+    assert ("Node 1: critical alert" in process.stdout) == (status == 3)
+    assert rows(tmp_path / "out", "health", "SELECT count(*) FROM sdc_events") == [(events,)]
+
+
 @pytest.mark.parametrize("name", ANALYSES)
 def test_each_database_is_commented_plain_and_versioned(out, name):
     tables = rows(out, name, "SELECT table_name, comment FROM duckdb_tables()")
-    assert [
-        table for table, comment in tables if not (comment or "").startswith(("One row a", "One row per"))
-    ] == []
+    assert [table for table, comment in tables if not (comment or "").startswith("One row")] == []
     columns = rows(
         out,
         name,

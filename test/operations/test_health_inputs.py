@@ -1,10 +1,11 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
 from duckdb_harvest.errors import HarvestError
-from operations.health_logs import confirming, event, write_log
+from operations.health_logs import confirming, event, numbers, write_log
 from simulated_fleet import Fleet
 
 MALFORMED = {
@@ -16,6 +17,9 @@ MALFORMED = {
     json.dumps(event(0, None, 0, 1)): "socket_id is missing",
     json.dumps(event(0, 0, 0, 1, actual_result="0xZZ")): "actual_result must be a hexadecimal word",
     json.dumps(event(0, 0, 0, 1, actual_result=10)): "not numbers",
+    json.dumps(event(0, 0, 0, 1, cpu=3, core_cpus="4-7")): "cpu is not among core_cpus",
+    json.dumps(event(0, 0, 0, 1, cpu="x", online_cpus="0-7")): "cpu must be a whole number",
+    json.dumps(event(0, 0, 0, 1, online_cpus="0-99999999")): "online_cpus must be a list of CPUs",
     json.dumps(event(0, 0, 0, 1, flip=0)): "actual_result equals expected_result",
 }
 
@@ -128,7 +132,9 @@ def test_a_closed_channel_places_nothing(health):
     fleet.renumber()
     results = health(confirming(0, 0, 0, day=1), fleet)
     assert results.sql("SELECT highest_level, unplaced_events FROM node_alerts").fetchall() == [(2, 3)]
-    assert results.sql("FROM cordons").fetchall() == []
+    assert results.sql("SELECT isolcpus, status FROM cordons").fetchall() == [
+        (None, "uncertain: the events are not placed: the socket has no map near that time")
+    ]
 
 
 def test_a_node_name_never_becomes_a_command(health, tmp_path):
@@ -158,4 +164,6 @@ def test_the_tripwires_events_are_read_but_injected_ones_count_only_on_request(h
     reasons = health(lines, fleet).sql("SELECT reason FROM skipped_lines").fetchall()
     assert reasons == [("an injected fault",)] * len(lines)
     results = health(lines, fleet, count_injected=True, map_reach_days=99_999)
-    assert results.sql("SELECT node, state, cpus FROM core_ledger").fetchall() == [(2, "confirmed", "0-3")]
+    siblings = Path(f"/sys/devices/system/cpu/cpu{json.loads(lines[0])['cpu']}/topology/thread_siblings_list")
+    ((node, isolated),) = results.sql("SELECT node, isolcpus FROM cordons").fetchall()
+    assert (node, numbers(isolated)) == (2, numbers(siblings.read_text()))

@@ -1,4 +1,5 @@
--- One row a node and fold, then the summaries of each scheme. AUC comes from mid-ranks, so ties count half.
+-- One row per node and fold, then the summaries of each scheme. AUC comes from mid-ranks, so ties count half.
+-- Reads: anomaly_scores
 CREATE OR REPLACE TABLE anomaly_auc AS
 WITH labelled AS (
     SELECT if(fold = 0, 'split', 'folds') AS scheme, * FROM anomaly_scores WHERE anomalous IS NOT NULL
@@ -36,7 +37,7 @@ WHERE scope = 'one fold' AND auc IS NOT NULL
 GROUP BY scheme
 ORDER BY scheme DESC, scope, node, fold;
 
-COMMENT ON TABLE anomaly_auc IS 'One row a node and fold, or a summary of them: how well the scores rank the labelled anomalies.';
+COMMENT ON TABLE anomaly_auc IS 'One row per node and fold, or a summary of them: how well the scores rank the labelled anomalies.';
 COMMENT ON COLUMN anomaly_auc.scheme IS 'split (train on the start, test on the end) or folds (contiguous).';
 COMMENT ON COLUMN anomaly_auc.scope IS 'one fold; mean, over the folds that have an AUC; or pooled, with all steps ranked together.';
 COMMENT ON COLUMN anomaly_auc.node IS 'The node. NULL in a summary.';

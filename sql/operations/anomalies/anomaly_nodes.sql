@@ -1,4 +1,5 @@
--- One row a node.
+-- One row per node.
+-- Reads: anomaly_scores, node_steps
 CREATE OR REPLACE TABLE anomaly_nodes AS
 WITH recent AS (
     SELECT
@@ -15,7 +16,7 @@ FROM (SELECT DISTINCT node FROM node_steps)
 LEFT JOIN recent USING (node)
 ORDER BY mean_score DESC NULLS LAST, node;
 
-COMMENT ON TABLE anomaly_nodes IS 'One row a node: how unusual the end of its record is beside the rest, most unusual first.';
+COMMENT ON TABLE anomaly_nodes IS 'One row per node: how unusual the end of its record is beside the rest, most unusual first.';
 COMMENT ON COLUMN anomaly_nodes.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN anomaly_nodes.scored_steps IS 'Steps in the split''s test period. 0 if the node has too few readings to train on.';
 COMMENT ON COLUMN anomaly_nodes.mean_score IS 'The mean score of those steps.';

@@ -1,4 +1,5 @@
--- One row a node, fold and tested step. Rounding hides the order in which threads add.
+-- One row per node, fold and tested step. Rounding hides the order in which threads add.
+-- Reads: node_steps, sensor_surprises
 CREATE OR REPLACE TABLE anomaly_scores AS
 WITH scores AS (
     SELECT
@@ -19,7 +20,7 @@ FROM scores
 JOIN node_steps USING (node, timestamp)
 ORDER BY node, fold, timestamp;
 
-COMMENT ON TABLE anomaly_scores IS 'One row a node, fold and step: how unusual the node is, by a model that never saw this step.';
+COMMENT ON TABLE anomaly_scores IS 'One row per node, fold and step: how unusual the node is, by a model that never saw this step.';
 COMMENT ON COLUMN anomaly_scores.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN anomaly_scores.fold IS '0 for the split, which trains on the past alone; from 1 on, the contiguous folds.';
 COMMENT ON COLUMN anomaly_scores.timestamp IS 'The start of the step, in UTC.';

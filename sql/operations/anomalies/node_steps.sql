@@ -1,5 +1,6 @@
--- One row a node and step, from its first to its last. A step that nothing reported in has its row too.
-CREATE OR REPLACE TEMP TABLE node_steps AS
+-- One row per node and step, from its first to its last. A step that nothing reported in has its row too.
+-- Reads: node_labels, sensor_means
+CREATE OR REPLACE TABLE work.node_steps AS
 WITH spans AS (
     SELECT node, min(timestamp) AS first, max(timestamp) AS last
     FROM (SELECT node, timestamp FROM sensor_means UNION ALL SELECT node, timestamp FROM node_labels)

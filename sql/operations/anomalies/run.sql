@@ -1,4 +1,5 @@
 -- Needs sensor_means and node_labels, from ../common/means_from_*.sql.
+-- Reads: anomaly_auc, anomaly_nodes, sensor_means
 .print Scoring the nodes
 SET VARIABLE checked = (SELECT require_rows(count(*), 'sensor reading') FROM sensor_means);
 .read operations/anomalies/node_steps.sql

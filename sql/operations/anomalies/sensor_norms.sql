@@ -1,5 +1,6 @@
--- One row a node, fold and sensor: what is usual in training. No label is read.
-CREATE OR REPLACE TEMP TABLE sensor_norms AS
+-- One row per node, fold and sensor: what is usual in training. No label is read.
+-- Reads: folds, sensor_views
+CREATE OR REPLACE TABLE work.sensor_norms AS
 SELECT
     node, fold, sensor, count(*) AS steps, count(level) AS readings,
     avg(level) AS level_mean, stddev_pop(level) AS level_sd,

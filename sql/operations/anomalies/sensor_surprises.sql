@@ -1,12 +1,14 @@
+-- One row per node, fold, tested step and sensor. Both parts of `surprise` are on the scale of a squared z-score:
+-- -2 ln of how often the sensor was as present, or as missing, in training; and the mean of its three capped squares.
+-- Reads: folds, sensor_norms, sensor_views
+
 -- The floor lets a sensor that was constant in training be surprising, without dividing by zero.
 CREATE OR REPLACE TEMP MACRO capped_square(value, mean, sd) AS
 CASE WHEN value - mean IS NOT NULL THEN
     least(abs(value - mean) / greatest(sd, 1e-3 * abs(mean), 1e-6), getvariable('anomaly_max_z')) ** 2
 END;
 
--- One row a node, fold, tested step and sensor. Both parts of `surprise` are on the scale of a squared z:
--- -2 ln of how often the sensor was as present, or as missing, in training; and the mean over its views.
-CREATE OR REPLACE TEMP VIEW sensor_surprises AS
+CREATE OR REPLACE VIEW work.sensor_surprises AS
 WITH parts AS (
     SELECT
         node, fold, timestamp, sensor, level, readings,

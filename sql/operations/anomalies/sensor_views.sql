@@ -1,7 +1,8 @@
--- One row a node, step and sensor that the node ever has. `level` is NULL where the reading is missing.
+-- One row per node, step and sensor that the node ever has. `level` is NULL where the reading is missing.
 -- A node in trouble is seldom extreme at any moment: it stays idle, or hot, or still, for hours.
 -- So a sensor is also seen through its recent mean, and through how much it has been moving.
-CREATE OR REPLACE TEMP TABLE sensor_views AS
+-- Reads: node_steps, sensor_means
+CREATE OR REPLACE TABLE work.sensor_views AS
 WITH changes AS (
     SELECT
         node, sensor, timestamp, mean AS level,

@@ -1,8 +1,9 @@
+-- One row per node, step and IPMI metric with a sample, and one per node and step with a label.
+-- Reads: nothing
 .print Aggregating the archive's metrics
-.read operations/common/archive.sql
 
--- One row a node, step and IPMI metric with a sample. Rounding hides the order in which threads add.
-CREATE OR REPLACE TEMP TABLE sensor_means AS
+-- One row per node, step and IPMI metric with a sample. Rounding hides the order in which threads add.
+CREATE OR REPLACE TABLE work.sensor_means AS
 SELECT
     node, time_bucket($aggregate_step, timestamp) AS timestamp, metric AS sensor,
     round(avg(value), 9) AS mean, round(stddev_pop(value), 9) AS sd, min(value) AS min, max(value) AS max,
@@ -11,8 +12,8 @@ FROM archive_samples('*')
 WHERE isfinite(value)
 GROUP BY ALL;
 
--- One row a node and step with a Nagios state: the worst in that step.
-CREATE OR REPLACE TEMP TABLE node_labels AS
+-- One row per node and step with a Nagios state: the worst in that step.
+CREATE OR REPLACE TABLE work.node_labels AS
 SELECT node, time_bucket($aggregate_step, timestamp::TIMESTAMP) AS timestamp, max(value::INTEGER) AS state
 FROM harvest_read(
     $data, 'state', plugins := 'nagios_pub', columns := ['node', 'description'], on_missing := 'skip',

@@ -1,35 +1,45 @@
--- The demo fleet's telemetry, with troubles planted in it.
+-- One row per sample of the demo fleet, with the planted troubles in it.
+-- Reads: node_samples, node_slots, planted_troubles, samples
 
--- How far through the record a moment is, from 0 to 1.
-CREATE OR REPLACE TEMP MACRO elapsed(second) AS (second - epoch(getvariable('demo_start'))) / 86400 / getvariable('demo_days');
+-- Constants, so that the views need no join and keep the order of their rows.
+SET VARIABLE drifting = (
+    SELECT {node: node::VARCHAR, metric: format('p{}_core{}_temp', socket, core), since: since::TIMESTAMPTZ}
+    FROM planted_troubles WHERE trouble = 'drifting core'
+);
+SET VARIABLE hung = (
+    SELECT {node: node::VARCHAR, since: since::TIMESTAMPTZ, until: until::TIMESTAMPTZ} FROM planted_troubles WHERE trouble = 'hung node'
+);
+SET VARIABLE lazy_nodes = (SELECT list(node::VARCHAR) FROM planted_troubles WHERE trouble = 'lazy node');
+SET VARIABLE zero_nodes = (SELECT list(node::VARCHAR) FROM planted_troubles WHERE trouble = 'meter at 0 W');
+SET VARIABLE heat_waves = (SELECT list([since, until]::TIMESTAMPTZ[]) FROM planted_troubles WHERE trouble = 'heat wave');
 
--- Node 4 hangs: it runs no job, and Nagios notices.
-CREATE OR REPLACE TEMP MACRO hangs(node, second) AS node = 4 AND elapsed(second) BETWEEN 0.87 AND 0.95;
+-- A hung node runs no job, so its sensors stay where they are when it is idle.
+SET VARIABLE idle_values = (
+    SELECT map(list(metric), list(value))
+    FROM (SELECT metric, quantile_disc(value, 0.15) AS value FROM samples WHERE node = $hung['node'] GROUP BY metric)
+);
+CREATE OR REPLACE TEMP MACRO hangs(node, moment) AS
+node::VARCHAR = getvariable('hung')['node'] AND moment >= getvariable('hung')['since'] AND moment < getvariable('hung')['until'];
 
-ALTER VIEW node_slots RENAME TO healthy_slots;
-CREATE TEMP VIEW node_slots AS SELECT * REPLACE (if(hangs(node, second), 0, load) AS load) FROM healthy_slots;
-
--- Nodes 5 and 6 are lazy. Node 9's meter reads 0 W each noon. The first core of node 2 runs hot from midway.
-SET VARIABLE hot_metric = (SELECT 'p0_core' || min(active_cores[1]) || '_temp' FROM planted_days WHERE node = 2 AND socket = 0);
-CREATE OR REPLACE TEMP VIEW troubled_samples AS
+CREATE OR REPLACE VIEW work.troubled_samples AS
 SELECT * REPLACE (CASE
-    WHEN metric = 'total_power' AND node IN ('5', '6') THEN 20 * (value // 80)
-    WHEN metric = 'total_power' AND node = '9' AND epoch(timestamp) % 86400 = 43200 THEN 0
-    WHEN metric = $hot_metric AND node = '2' AND elapsed(epoch(timestamp)) >= 0.5 THEN value + 20
+    WHEN hangs(node, timestamp) THEN $idle_values[metric]
+    WHEN metric = 'total_power' AND node IN $lazy_nodes THEN 20 * (value // 80)
+    WHEN metric = 'total_power' AND node IN $zero_nodes AND epoch(timestamp) % 86400 = 43200 THEN 0
+    WHEN metric = $drifting['metric'] AND node = $drifting['node'] AND timestamp >= $drifting['since'] THEN value + 4
     ELSE value
 END AS value)
 FROM samples;
 
--- The room has two heat waves, one in the training period and one after it.
-CREATE OR REPLACE TEMP VIEW troubled_node_samples AS
+CREATE OR REPLACE VIEW work.troubled_node_samples AS
 SELECT * REPLACE (CASE
-    WHEN metric = 'ambient' AND elapsed(epoch(timestamp)) % 0.5 BETWEEN 0.35 AND 0.449 THEN value + 4
+    WHEN metric = 'ambient' AND list_bool_or([timestamp >= wave[1] AND timestamp < wave[2] FOR wave IN $heat_waves]) THEN value + 4
     ELSE value
 END AS value)
 FROM node_samples;
 
-CREATE OR REPLACE TEMP VIEW nagios_samples AS
+CREATE OR REPLACE VIEW work.nagios_samples AS
 SELECT
     year_month, 'nagios_pub' AS plugin, 'state' AS metric, to_timestamp(second) AS timestamp,
-    if(hangs(node, second), 2, 0) AS value, $label_check AS description, node::VARCHAR AS node
+    if(hangs(node, timestamp), 2, 0) AS value, $label_check AS description, node::VARCHAR AS node
 FROM node_slots;

@@ -1,8 +1,8 @@
--- One row a core and step with a sample.
+-- One row per core and step with a sample.
+-- Reads: nothing
 .read operations/common/dies.sql
-.read operations/common/archive.sql
 
-CREATE OR REPLACE TEMP TABLE core_means AS
+CREATE OR REPLACE TABLE work.core_means AS
 WITH means AS (
     SELECT node, metric, time_bucket($aggregate_step, timestamp) AS timestamp, avg(value) AS degrees
     FROM archive_samples('p*_core*_temp')

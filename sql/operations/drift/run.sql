@@ -1,14 +1,14 @@
--- Needs the count tables under $tables, and core_means from from_archive.sql or from_table.sql.
+-- Read from_archive.sql or from_table.sql first.
+-- Reads: core_means, drift_cores
 .print Following each core's temperature
 SET VARIABLE checked = (SELECT require_rows(count(*), 'core temperature') FROM core_means);
-CREATE OR REPLACE TEMP TABLE watched_nodes AS SELECT DISTINCT node FROM core_means;
-.read operations/common/numberings.sql
-.read operations/drift/core_offsets.sql
-.read operations/drift/drift_steps.sql
+SET VARIABLE checked = CASE WHEN NOT coalesce($drift_quantile BETWEEN 0 AND 0.5 AND least($drift_warm_up_days, $drift_soft_alerts) >= 1, false) THEN
+    error('harvest operations drift: drift_quantile must be from 0 to 0.5, and drift_warm_up_days and drift_soft_alerts at least 1')
+END;
+.read operations/drift/core_days.sql
+.read operations/drift/drift_days.sql
 .read operations/drift/drift_alerts.sql
 .read operations/drift/drift_cores.sql
 
-SELECT node, socket, core, soft_alerts, hard_alerts, round(drift_degrees, 1) AS drift_degrees
-FROM drift_cores
-ORDER BY abs(drift_degrees) DESC NULLS LAST, node, socket, core
-LIMIT 10;
+SELECT rank, node, socket, core, hard_alerts, soft_alerts, round(drift_degrees, 1) AS drift_degrees FROM drift_cores ORDER BY rank LIMIT 10;
+SELECT sum(judged_days) AS judged_core_days, sum(soft_alerts) AS soft_alerts, sum(hard_alerts) AS hard_alerts FROM drift_cores;

@@ -1,5 +1,6 @@
--- One row a widespread signature and lot. A die counts for the node where it was first seen, whose lot is
+-- One row per widespread signature and lot. A die counts for the node where it was first seen, whose lot is
 -- its own. Nodes are the units, since the dies of a node share its workload and its tripwire.
+-- Reads: dies, lots, racks, sdc_events
 CREATE OR REPLACE TABLE bad_batches AS
 WITH spread AS (
     SELECT
@@ -43,7 +44,7 @@ SELECT
 FROM counts
 ORDER BY signature, lot;
 
-COMMENT ON TABLE bad_batches IS 'One row a lot and a signature that appeared on many nodes in a short time.';
+COMMENT ON TABLE bad_batches IS 'One row per lot and a signature that appeared on many nodes in a short time.';
 COMMENT ON COLUMN bad_batches.signature IS 'The operation and the flipped bits.';
 COMMENT ON COLUMN bad_batches.flagged_at IS 'When it first reached batch_nodes nodes within batch_window, in UTC.';
 COMMENT ON COLUMN bad_batches.peak_nodes IS 'The most nodes that showed it within one such window.';

@@ -1,37 +1,21 @@
--- One row a die and core with a detection.
+-- One row per die and core with a detection.
+-- Reads: confirmations, faulty_cores, sdc_events, signatures
 CREATE OR REPLACE TABLE core_ledger AS
-WITH events AS (
-    SELECT
-        sdc_events.*, bits, fields,
-        count(DISTINCT operation) OVER (
-            PARTITION BY die_id, core ORDER BY timestamp RANGE $confirm_window PRECEDING
-        ) >= $confirm_operations AS confirms
-    FROM sdc_events JOIN signatures USING (event)
-    WHERE die_id IS NOT NULL
-),
-histories AS (
+WITH histories AS (
     SELECT
         die_id, core, if(bool_or(confirms), 'confirmed', 'suspected') AS state, count(*) AS events,
         min(timestamp) AS first_detection, max(timestamp) AS last_detection,
         min(timestamp) FILTER (confirms) AS confirmed_at, max(alert_level) AS highest_level,
-        as_text(list(operation)) AS operations,
-        as_text(flatten(list(bits))) AS flipped_bits, as_text(flatten(list(fields))) AS flipped_fields
-    FROM events
+        distinct_text(list(operation)) AS operations,
+        distinct_text(flatten(list(bits))) AS flipped_bits, distinct_text(flatten(list(fields))) AS flipped_fields
+    FROM sdc_events JOIN signatures USING (event) JOIN confirmations USING (event)
     GROUP BY die_id, core
-),
-seats AS (
-    SELECT DISTINCT die_id, node, socket, day AS seen_on FROM cores_now
 )
-SELECT
-    histories.*,
-    CASE WHEN seats.node IS NULL THEN 'die removed' WHEN live.core IS NULL THEN 'core silent' ELSE 'in service' END AS whereabouts,
-    seats.node, seats.socket, cpu_list(cpus_of([number])) AS cpus, seen_on
-FROM histories
-LEFT JOIN seats USING (die_id)
-LEFT JOIN cores_now AS live ON live.die_id = histories.die_id AND live.core = histories.core
-ORDER BY histories.die_id, histories.core;
+SELECT histories.*, whereabouts, node, socket, cpu_list(cpus) AS cpus, seen_on
+FROM histories JOIN faulty_cores USING (die_id, core)
+ORDER BY die_id, core;
 
-COMMENT ON TABLE core_ledger IS 'One row a physical core that was caught computing wrongly. It follows its die from socket to socket.';
+COMMENT ON TABLE core_ledger IS 'One row per physical core that was caught computing wrongly. It follows its die from socket to socket.';
 COMMENT ON COLUMN core_ledger.die_id IS 'The die, as in dies.';
 COMMENT ON COLUMN core_ledger.core IS 'The position on the die.';
 COMMENT ON COLUMN core_ledger.state IS 'suspected, or confirmed once enough different operations failed close together.';
@@ -46,5 +30,5 @@ COMMENT ON COLUMN core_ledger.flipped_fields IS 'For floating point, their field
 COMMENT ON COLUMN core_ledger.whereabouts IS 'At the end of the telemetry: in service, core silent, or die removed.';
 COMMENT ON COLUMN core_ledger.node IS 'The node that holds the die now.';
 COMMENT ON COLUMN core_ledger.socket IS 'Its socket there.';
-COMMENT ON COLUMN core_ledger.cpus IS 'The core''s logical CPUs now. NULL if it has none, or the numbering is unknown.';
+COMMENT ON COLUMN core_ledger.cpus IS 'The core''s logical CPUs now. NULL if it has none, or they are uncertain.';
 COMMENT ON COLUMN core_ledger.seen_on IS 'The last day on which that node showed its numbering.';

@@ -1,5 +1,6 @@
--- One file a die in the ledger: where it has been, its faulty cores, and every event.
+-- One file per die in the ledger: where it has been, its faulty cores, and every event.
 -- CSV without header or quotes writes the text as it is.
+-- Reads: core_ledger, dies, sdc_events
 COPY (
     WITH cores AS (
         SELECT die_id, list(core_ledger ORDER BY core) AS cores FROM core_ledger GROUP BY die_id

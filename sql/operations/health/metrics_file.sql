@@ -1,4 +1,5 @@
 -- The Prometheus text format, for node_exporter's textfile collector.
+-- Reads: sdc_events
 CREATE OR REPLACE TEMP MACRO label(value) AS
 '"' || coalesce(value::VARCHAR, 'unknown').replace('\', '\\').replace('"', '\"').replace(chr(10), '\n') || '"';
 

@@ -1,4 +1,5 @@
--- One row a node with an event.
+-- One row per node with an event.
+-- Reads: sdc_events
 CREATE OR REPLACE TABLE node_alerts AS
 SELECT
     node_id, max(alert_level) AS highest_level,
@@ -9,7 +10,7 @@ FROM sdc_events
 GROUP BY node_id
 ORDER BY highest_level DESC, node_id;
 
-COMMENT ON TABLE node_alerts IS 'One row a node that reported corruption: its highest alert.';
+COMMENT ON TABLE node_alerts IS 'One row per node that reported corruption: its highest alert.';
 COMMENT ON COLUMN node_alerts.node_id IS 'The node, as text.';
 COMMENT ON COLUMN node_alerts.highest_level IS 'From 1 to 4.';
 COMMENT ON COLUMN node_alerts.alert IS 'That level''s name.';

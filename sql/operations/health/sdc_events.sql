@@ -1,13 +1,10 @@
--- One row a detection. An event that could not be placed still alerts, under its logical number.
+-- One row per detection. An event that could not be placed still alerts, under its logical number.
+-- Reads: detections, placements, signatures
 CREATE OR REPLACE TABLE sdc_events AS
-WITH placed AS (
-    SELECT *, coalesce(die_id || '/' || core, socket || ':' || core_id) AS core_key
-    FROM detections JOIN placements USING (event) JOIN signatures USING (event)
-)
 SELECT
     event, timestamp, node_id, node, socket, core_id, die_id, core, placement, operation,
     '0x' || expected AS expected_result, '0x' || actual AS actual_result,
-    as_text(bits) AS flipped_bits, as_text(fields) AS flipped_fields, signature,
+    distinct_text(bits) AS flipped_bits, distinct_text(fields) AS flipped_fields, signature,
     CASE
         WHEN count(DISTINCT socket) OVER on_node >= $emergency_sockets THEN 4
         WHEN count(*) OVER on_core >= $critical_events OR count(DISTINCT core_key) OVER on_node >= $critical_cores THEN 3
@@ -15,12 +12,12 @@ SELECT
         ELSE 1
     END AS alert_level,
     file, line
-FROM placed
+FROM detections JOIN placements USING (event) JOIN signatures USING (event)
 WINDOW on_node AS (PARTITION BY node_id ORDER BY timestamp RANGE $alert_window PRECEDING),
     on_core AS (PARTITION BY node_id, core_key ORDER BY timestamp RANGE $alert_window PRECEDING)
 ORDER BY event;
 
-COMMENT ON TABLE sdc_events IS 'One row a detection of silent data corruption, placed on a core of a die.';
+COMMENT ON TABLE sdc_events IS 'One row per detection of silent data corruption, placed on a core of a die.';
 COMMENT ON COLUMN sdc_events.event IS 'Its number in this database, in order of time.';
 COMMENT ON COLUMN sdc_events.timestamp IS 'When it was detected, in UTC.';
 COMMENT ON COLUMN sdc_events.node_id IS 'The node that reported it, as text.';

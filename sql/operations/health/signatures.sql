@@ -1,8 +1,9 @@
+-- One row per detection: which bits flipped, from the lowest as 0. A floating-point word is single precision
+-- if its operation says so, or says nothing and it has at most eight digits. Longer words are vectors.
+-- Reads: detections
 CREATE OR REPLACE TEMP MACRO bit_of(word, bit) AS (('0x0' || reverse(word)[bit // 4 + 1])::INTEGER >> (bit % 4)) & 1;
 
--- One row a detection: which bits flipped, from the lowest as 0. A floating-point word is single precision
--- if its operation says so, or says nothing and it has at most eight digits. Longer words are vectors.
-CREATE OR REPLACE TEMP TABLE signatures AS
+CREATE OR REPLACE TABLE work.signatures AS
 WITH words AS (
     SELECT
         event, operation, greatest(len(expected), len(actual)) AS digits,
@@ -29,5 +30,3 @@ SELECT
     ] AS fields,
     operation || ': bit ' || array_to_string(bits, ',') AS signature
 FROM words;
-
-CREATE OR REPLACE TEMP MACRO as_text(items) AS nullif(array_to_string(list_sort(list_distinct(items)), ', '), '');

@@ -1,3 +1,5 @@
+-- One row per line that was not used.
+-- Reads: log_lines
 SET VARIABLE checked = CASE
     WHEN $on_malformed = 'skip' THEN NULL
     WHEN $on_malformed IS DISTINCT FROM 'error' THEN error('harvest operations health: on_malformed must be error or skip')
@@ -12,22 +14,21 @@ SET VARIABLE checked = CASE
     )
 END;
 
--- One row a line that was not used.
 CREATE OR REPLACE TABLE skipped_lines AS
 SELECT
     file, line,
     CASE
         WHEN fault IS NOT NULL THEN 'malformed: ' || fault
         WHEN log = 'applied' THEN NULL
-        WHEN lower(field(record, 'event_type')) <> 'sdc_detection' THEN 'another event type'
-        WHEN field(record, 'injected') = 'true' AND NOT $count_injected THEN 'an injected fault'
+        WHEN lower(event_type) <> 'sdc_detection' THEN 'another event type'
+        WHEN injected = 'true' AND NOT $count_injected THEN 'an injected fault'
     END AS reason,
     left(text, 1000) AS text
 FROM log_lines
 WHERE reason IS NOT NULL
 ORDER BY file, line;
 
-COMMENT ON TABLE skipped_lines IS 'One row a line of the logs that was not used.';
+COMMENT ON TABLE skipped_lines IS 'One row per line of the logs that was not used.';
 COMMENT ON COLUMN skipped_lines.file IS 'The log.';
 COMMENT ON COLUMN skipped_lines.line IS 'The line''s number, from 1.';
 COMMENT ON COLUMN skipped_lines.reason IS 'malformed (and how), another event type, or an injected fault.';

@@ -1,9 +1,8 @@
--- One row a node and step. Short gaps are interpolated, within a window only: a forecast must not
+-- One row per node and step. Short gaps are interpolated, within a window only: a forecast must not
 -- learn from a reading of the window that it predicts.
-.read operations/common/archive.sql
-SET VARIABLE window_length = $heat_window;
+-- Reads: nothing
 
-CREATE OR REPLACE TEMP TABLE inlet_readings AS
+CREATE OR REPLACE TABLE work.inlet_readings AS
 WITH means AS (
     SELECT node, time_bucket($heat_step, timestamp) AS step, round(avg(value), 6) AS degrees
     FROM archive_samples('ambient')
@@ -12,7 +11,7 @@ WITH means AS (
 ),
 spans AS (
     SELECT
-        *, time_bucket($heat_window, step) AS window_start,
+        *, time_bucket($heat_window, step) AS window_start, window_start + $heat_window AS window_end,
         lead(step) OVER onward AS next_step, lead(degrees) OVER onward AS next_degrees
     FROM means
     WINDOW onward AS (PARTITION BY node, time_bucket($heat_window, step) ORDER BY step)
@@ -22,7 +21,7 @@ gaps AS (
     FROM spans
     WHERE next_step <= step + $heat_step + $heat_max_gap
 )
-SELECT node, window_start, degrees, false AS interpolated FROM spans
+SELECT node, window_start, window_end, degrees, false AS interpolated FROM spans
 UNION ALL
-SELECT node, window_start, degrees + (next_degrees - degrees) * epoch(missing_step - step) / epoch(next_step - step), true
+SELECT node, window_start, window_end, degrees + (next_degrees - degrees) * epoch(missing_step - step) / epoch(next_step - step), true
 FROM gaps;

@@ -1,7 +1,7 @@
--- One row a node and wattage.
-.read operations/common/archive.sql
+-- One row per node and wattage.
+-- Reads: nothing
 
-CREATE OR REPLACE TEMP TABLE power_counts AS
+CREATE OR REPLACE TABLE work.power_counts AS
 SELECT node, value AS watts, count(*) AS readings
 FROM archive_samples('total_power')
 WHERE isfinite(value)

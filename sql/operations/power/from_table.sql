@@ -1,17 +1,18 @@
--- One row a row of a table that is counted already. A node and wattage may have several.
-SET VARIABLE checked = (
-    SELECT _harvest_require(
-        'harvest operations power', $data, names, ['node', 'power', 'nbocc'], 'give the readings (nbocc) of each node and wattage'
-    ) AND CASE
-        WHEN coalesce($start, $stop) IS NULL THEN true
-        ELSE error('harvest operations power: counts have no times; leave start and stop unset')
-    END
-    FROM _harvest_columns($data)
-);
+-- One row per row of a table of counted readings. A node and wattage may have several.
+-- Reads: nothing
+SET VARIABLE checked = require_columns(
+    concat('harvest operations power: ', $data), $data, [lower(coalesce($node_column, 'node')), 'power', 'nbocc'],
+    'give the number of readings (nbocc) of each node and wattage'
+) AND CASE
+    WHEN coalesce($start, $stop) IS NULL THEN true
+    ELSE error('harvest operations power: counts have no times; leave start and stop unset')
+END;
 
-CREATE OR REPLACE TEMP TABLE power_counts AS
+CREATE OR REPLACE TABLE work.power_counts AS
 WITH parsed AS (
-    SELECT node, power, nbocc, TRY_CAST(power AS DOUBLE) AS watts, TRY_CAST(nbocc AS DOUBLE) AS times
+    SELECT
+        COLUMNS(lambda name: lower(name) = lower(coalesce(getvariable('node_column'), 'node'))) AS node,
+        power, nbocc, TRY_CAST(power AS DOUBLE) AS watts, TRY_CAST(nbocc AS DOUBLE) AS times
     FROM harvest_table($data)
 )
 SELECT

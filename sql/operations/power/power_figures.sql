@@ -1,4 +1,5 @@
--- One row a figure.
+-- One row per figure.
+-- Reads: power_nodes
 CREATE OR REPLACE TABLE power_figures AS
 WITH figures AS (
     SELECT
@@ -16,6 +17,6 @@ SELECT figure, value
 FROM (SELECT COLUMNS(*)::DOUBLE FROM figures) UNPIVOT INCLUDE NULLS (value FOR figure IN (COLUMNS(*)))
 ORDER BY figure;
 
-COMMENT ON TABLE power_figures IS 'One row a figure about the power of the whole fleet.';
+COMMENT ON TABLE power_figures IS 'One row per figure about the power of the whole fleet.';
 COMMENT ON COLUMN power_figures.figure IS 'Its name. Only zero_readings and the counts of nodes include readings of 0 W.';
 COMMENT ON COLUMN power_figures.value IS 'A count, a share or watts.';

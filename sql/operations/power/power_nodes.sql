@@ -1,4 +1,5 @@
--- One row a node.
+-- One row per node.
+-- Reads: power_counts, power_histogram
 CREATE OR REPLACE TABLE power_nodes AS
 WITH cumulative AS (
     SELECT
@@ -21,7 +22,7 @@ FROM totals
 LEFT JOIN ranges USING (node)
 ORDER BY node;
 
-COMMENT ON TABLE power_nodes IS 'One row a node: its power model. A node that only ever read 0 W has none.';
+COMMENT ON TABLE power_nodes IS 'One row per node: its power model. A node that only ever read 0 W has none.';
 COMMENT ON COLUMN power_nodes.node IS 'The node, as the telemetry names it.';
 COMMENT ON COLUMN power_nodes.readings IS 'Readings above 0 W, which the model rests on.';
 COMMENT ON COLUMN power_nodes.zero_readings IS 'Readings of 0 W or less, which were dropped.';

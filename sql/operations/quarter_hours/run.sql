@@ -1,4 +1,5 @@
 -- Needs sensor_means and node_labels, from ../common/means_from_archive.sql.
+-- Reads: quarter_hours
 .print Writing the aggregates
 .read operations/quarter_hours/quarter_hours.sql
 .read operations/quarter_hours/quarter_hour_labels.sql

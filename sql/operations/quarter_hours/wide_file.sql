@@ -1,5 +1,6 @@
--- One row a node and step with any sample or label, in the columns of the archive's 15-minute set.
+-- One row per node and step with any sample or label, in the columns of the archive's 15-minute set.
 -- A metric that is silent leaves NULLs, so no row is lost when a map changes.
+-- Reads: quarter_hour_labels, quarter_hours
 SET VARIABLE checked = (SELECT require_rows(count(*), 'IPMI sample') FROM quarter_hours);
 
 CREATE OR REPLACE TEMP TABLE wide_aggregates AS

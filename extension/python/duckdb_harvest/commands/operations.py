@@ -5,6 +5,7 @@ from pathlib import Path
 
 from duckdb_harvest import operations
 from duckdb_harvest.arguments import add_input, add_settings, shell_for
+from duckdb_harvest.commands import NEWS
 from duckdb_harvest.counting import Ingestion
 
 SUMMARY = "put the maps to work: core health, node power, room heat and anomalies"
@@ -13,7 +14,9 @@ SUMMARY = "put the maps to work: core health, node power, room heat and anomalie
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(title="analyses", dest="name", required=True, metavar="NAME")
     for name, analysis in operations.ANALYSES.items():
-        description = f"{analysis.summary}. DATA is {' or '.join(analysis.readers)}."
+        description = f"{analysis.summary}. DATA is {' or '.join(kind.value for kind in analysis.readers)}."
+        if analysis.urgent_rows:
+            description += f" The exit status is {NEWS} if a node has a critical alert."
         command = commands.add_parser(name, help=analysis.summary, description=description)
         add_input(command, analysis.needs_dies)
         command.set_defaults(events=None, applied=None)
@@ -34,10 +37,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(command)
 
 
-def main(given: argparse.Namespace) -> None:
+def main(given: argparse.Namespace) -> int:
     shell = shell_for(given)
     if given.name == "demo":
         operations.demo(shell, given.out)
-    else:
-        ingestion = Ingestion(forget=given.forget)
-        operations.run(shell, given.name, given.data, given.out, given.events, given.applied, ingestion)
+        return 0
+    logs, ingestion = (given.events, given.applied), Ingestion(forget=given.forget)
+    return NEWS if operations.run(shell, given.name, given.paths, given.out, *logs, ingestion) else 0
