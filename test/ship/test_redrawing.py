@@ -18,10 +18,10 @@ ALL_QUERIES = [*QUERIES.glob("*.sql"), *QUERIES.glob("paper/*.sql")]
 def test_every_query_fits_the_released_format(released, demo_out):
     """A missing table would pass for an empty one, so each query runs bare here."""
     with results.opened(released) as con, results.opened(demo_out / "results.duckdb") as current:
+        assert read_tables(con, ALL_QUERIES) == read_tables(current, ALL_QUERIES)
         con.execute(DEFINITIONS.read_text())
         for path in ALL_QUERIES:
             con.execute(path.read_text())
-        assert read_tables(con, ALL_QUERIES) == read_tables(current, ALL_QUERIES)
 
 
 def test_the_released_format_gives_the_same_page(command, released, demo_out):
@@ -34,6 +34,14 @@ def test_a_redrawn_report_stays_the_runs_own(command, demo_out, edited, tmp_path
     assert command("report", edited("UPDATE racks SET rack_name = 'hall ' || rack"), "--out", out)[0] == 0
     assert "hall 11" in (out / "report.html").read_text()
     assert "report.html" in ownership.written_earlier(out, "results")
+
+
+def test_results_that_are_partly_out_of_date_say_so(command, edited, tmp_path, monkeypatch):
+    monkeypatch.setattr(paper, "PLOTS", [])
+    mixed = edited("INSERT INTO provenance VALUES ('stale', 'claims', 'earlier')")
+    warning = "Out of date, made with earlier scripts or parameters: claims"
+    assert warning in command("report", mixed, "--out", tmp_path, "--figures", tmp_path)[1]
+    assert warning in (tmp_path / "report.html").read_text() and warning in command("diff", mixed, mixed)[1]
 
 
 def test_it_replaces_no_file_of_the_users(command, demo_out, tmp_path):
@@ -79,6 +87,15 @@ def test_a_figure_holds_the_tables_values(demo_out, demo_results):
     pairs = "SELECT null_model, slice_a, slice_b, z FROM curveball_tests WHERE statistic = 'pair'"
     for model, a, b, z in demo_results.execute(pairs).fetchall():
         assert (cells[b, a] if model == "overall" else cells[a, b]) == z
+
+
+def test_each_claim_is_quoted_by_its_own_address(real_out):
+    with results.opened(real_out / "results.duckdb") as con:
+        numbers = latex.numbers(con)
+        claims = dict(
+            con.execute("SELECT figure, computed FROM claims WHERE computed IS NOT NULL").fetchall()
+        )
+    assert len(claims) > 250 and {address: numbers[address] for address in claims} == claims
 
 
 @pytest.mark.parametrize(

@@ -298,6 +298,21 @@ def test_long_names_fit_and_their_markup_stays_text(browser, edited):
         assert_fits(page)
 
 
+def test_an_operators_results_need_no_lots_and_no_statistics(browser, edited, demo_results):
+    kept = """provenance maps map_cores racks checks day_usage irregular_days os_departures transitions dies
+        incidents watchlist"""
+    others = {table for (table,) in demo_results.execute("SHOW TABLES").fetchall()} - {*kept.split()}
+    with opened(browser, report_of(edited(*(f"DROP TABLE {table}" for table in others)))) as page:
+        assert page.inner_text("#answer").startswith("Yes") and "3 of 4,800 socket-days" in page.inner_text(
+            "#checks"
+        )
+        page.click("#attention a")
+        page.wait_for_selector("#found .lost")
+        assert (
+            page.inner_text("#found > h3") == "Node 3, rack 0" and page.locator(f"{FLOOR} .hm image").count()
+        )
+
+
 def test_results_without_rows_say_so(browser, edited, demo_results):
     tables = [table for (table,) in demo_results.execute("SHOW TABLES").fetchall()]
     with opened(browser, report_of(edited(*(f"DELETE FROM {table}" for table in tables)))) as page:

@@ -30,8 +30,9 @@ class Comparison:
         return {heading: lines for heading, lines in sections.items() if lines}
 
     def circumstances(self) -> list[str]:
-        """The versions and paths that differ. They alone do not make results differ."""
-        return self._changes(_circumstances)
+        """Differing versions and paths, and stale stages. They alone do not make results differ."""
+        stale = {side: results.staleness(con) for side, con in [("A", self.a), ("B", self.b)]}
+        return [*self._changes(_circumstances), *(f"{side}: {note}" for side, note in stale.items() if note)]
 
     def _changes(self, read: Callable[[Connection], Mapping[str, Any]]) -> list[str]:
         before, after = read(self.a), read(self.b)

@@ -65,3 +65,9 @@ def named_figures(con: Connection) -> dict[str, float | None]:
         if table.endswith("_figures") and {"figure", "value"} <= columns.keys()
         for figure, value in con.table(table).select("figure", "value").order("figure").fetchall()
     }
+
+
+def staleness(con: Connection) -> str | None:
+    """A warning, if some stages were run again and those after them were not."""
+    stages = [name for (name,) in con.execute("SELECT name FROM provenance WHERE kind = 'stale'").fetchall()]
+    return f"Out of date, made with earlier scripts or parameters: {', '.join(stages)}" if stages else None

@@ -41,7 +41,7 @@ def replace_report(database: Path, out: Path) -> Path:
 
 def _page(database: Path) -> str:
     with results.opened(database, needs="maps") as con:
-        tables = read_tables(con, QUERIES.glob("*.sql"))
+        tables, staleness = read_tables(con, QUERIES.glob("*.sql")), results.staleness(con)
     figures = {
         "racks": charts.rack_shares(tables["rack_slices"]),
         "rates": charts.slice_rates(tables["slice_rates"]),
@@ -62,6 +62,7 @@ def _page(database: Path) -> str:
     return templates.get_template("report.html").render(
         **tables,
         source=database.name,
+        staleness=staleness,
         cards=cards,
         answer=wording.answer(tables["fleet"], cards, tables["unmapped"]),
         kinds=wording.kinds(tables["events"]),

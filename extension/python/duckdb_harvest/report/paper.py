@@ -41,7 +41,7 @@ def write(database: Path, folder: Path, format_: str, width_mm: float) -> None:
     with results.opened(database, needs="maps") as con:
         paths = [*QUERIES.glob("*.sql"), *QUERIES.glob("paper/*.sql")]
         tables = read_tables(con, [path for path in paths if path.stem in {plot.query for plot in PLOTS}])
-        numbers = latex.numbers(con)
+        numbers, staleness = latex.numbers(con), results.staleness(con)
     plots = [plot for plot in PLOTS if tables[plot.query]]
     pictures, macros = (
         output.Outputs(folder, name, option="--figures") for name in (f"figures_{format_}", "numbers")
@@ -60,3 +60,5 @@ def write(database: Path, folder: Path, format_: str, width_mm: float) -> None:
     print(f"Wrote {len(plots)} figures, and {latex.NAME} with {len(numbers):,} numbers, to {folder}")
     if left_out := [plot.name for plot in PLOTS if plot not in plots]:
         print(f"The results have no data for {', '.join(left_out)}")
+    if staleness:
+        print(staleness)

@@ -11,10 +11,17 @@ from typing import Any
 
 import duckdb
 
+from duckdb_harvest import results
 from duckdb_harvest.results import Connection
 
 QUERIES = Path(__file__).with_name("queries")
 DEFINITIONS = QUERIES / "shared/definitions.sql"
+# Tables that add to a query without being its subject. Results that lack one get an empty one.
+OPTIONAL = {
+    "lots": "rack INTEGER, lot VARCHAR",
+    "lifecycle_figures": "figure VARCHAR, value DOUBLE",
+    "day_usage": "verdict VARCHAR, socket_days BIGINT",
+}
 
 Row = dict[str, Any]
 Rows = list[Row]
@@ -22,6 +29,8 @@ Rows = list[Row]
 
 def read_tables(con: Connection, queries: Iterable[Path]) -> dict[str, Rows]:
     """The rows of each query, by its file's name."""
+    for table in OPTIONAL.keys() - results.tables(con).keys():
+        con.execute(f"CREATE OR REPLACE TEMP TABLE {table} ({OPTIONAL[table]})")
     for statement in con.extract_statements(DEFINITIONS.read_text(encoding="utf-8")):
         with contextlib.suppress(duckdb.CatalogException):
             con.execute(statement)

@@ -11,10 +11,14 @@ WITH reasons(urgency, node, socket, since, why) AS (
     WHERE reason = 'repeat offender'
     QUALIFY valid_to = max(valid_to) OVER (PARTITION BY die_id)
     UNION ALL
-    SELECT 4, node, socket, first_day,
-        if(kind = 'collector outage', 'Has stopped reporting, together with many other nodes.', 'Has stopped reporting.')
+    SELECT if(len(cores) > 0, 5, 4), node, socket, first_day,
+        CASE
+            WHEN len(cores) > 0 THEN format('Gives no reading for {}; the sensor may be at fault.', named('core', cores))
+            WHEN kind = 'collector outage' THEN 'Has stopped reporting, together with many other nodes.'
+            ELSE 'Has stopped reporting.'
+        END
     FROM incidents
-    WHERE kind IN ('silent socket', 'silent node', 'collector outage') AND outcome = 'unresolved'
+    WHERE kind IN ('silent socket', 'silent node', 'collector outage', 'sensor dropout', 'silent core') AND outcome = 'unresolved'
         -- A silence is also unresolved if the socket is back, and has yet to give a clean day.
         AND last_day >= (SELECT quantile_disc(last_clean_day, 0.5) FROM drawn_stays WHERE is_latest)
         AND NOT EXISTS (FROM dies WHERE (dies.node, dies.socket) = (incidents.node, incidents.socket) AND valid_to > last_day)

@@ -4,9 +4,8 @@ WITH short_days AS (
 ),
 cases(name, place, node, wording) AS (
     SELECT 'collector_faults', 1, NULL,
-        '{} of ' || (SELECT format('{:,}', value::BIGINT) FROM lifecycle_figures WHERE figure = 'socket_days')
-            || ' socket-days (one socket for one day) had a silent core.'
-    FROM short_days
+        format('{{}} of {:,} socket-days (one socket for one day) had a silent core.', total)
+    FROM short_days, day_totals
     UNION ALL
     SELECT 'collector_faults', CASE cause WHEN 'deconfiguration' THEN 2 WHEN 'sensor dropout' THEN 3 ELSE 4 END AS place, node,
         ['On {} the system lost CPUs too', 'On {} it kept all its CPUs', '{} cannot be judged'][place - 1]

@@ -59,3 +59,12 @@ SELECT point.figure, point.value, low.value AS low, high.value AS high
 FROM null_figures AS point
 JOIN null_figures AS low ON low.figure = point.figure || '_low'
 JOIN null_figures AS high ON high.figure = point.figure || '_high';
+
+-- One row. Format 1 began without day_usage, and `harvest watch` computes no figures.
+CREATE OR REPLACE TEMP VIEW day_totals AS
+SELECT
+    coalesce(sum(socket_days), (SELECT value FROM lifecycle_figures WHERE figure = 'socket_days'))::BIGINT AS total,
+    coalesce(
+        sum(socket_days) FILTER (verdict = 'clean'), (SELECT value FROM lifecycle_figures WHERE figure = 'socket_days_clean')
+    ) AS clean
+FROM day_usage;
