@@ -8,6 +8,7 @@
 .read lifecycle/run.sql
 .read lots/run.sql
 .read rates/run.sql
+.read bi/run.sql
 .read study/run.sql
 .read claims/run.sql
 

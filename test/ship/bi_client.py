@@ -36,11 +36,15 @@ class Client:
         # Lists have no SQLAlchemy type. The test knows which columns may be lists.
         warnings.filterwarnings("ignore", "Did not recognize type 'list'")
         with self.engine.connect() as connection:
-            for name in inspector.get_table_names("main"):
-                columns = inspector.get_columns(name, "main")
-                table = sqlalchemy.table(name, *(sqlalchemy.column(column["name"]) for column in columns))
-                tables[name] = {
-                    "comment": inspector.get_table_comment(name, "main")["text"],
+            for schema, name in [
+                (each, name) for each in ("main", "fleet") for name in inspector.get_table_names(each)
+            ]:
+                columns = inspector.get_columns(name, schema)
+                table = sqlalchemy.table(
+                    name, *(sqlalchemy.column(column["name"]) for column in columns), schema=schema
+                )
+                tables[f"{schema}.{name}".removeprefix("main.")] = {
+                    "comment": inspector.get_table_comment(name, schema)["text"],
                     "columns": {
                         column["name"]: [str(column["type"]), column["comment"]] for column in columns
                     },

@@ -14,6 +14,7 @@ from pipeline import harvest, open_results
 
 PLAIN_TYPES = {"BOOLEAN", "INTEGER", "BIGINT", "DOUBLE", "VARCHAR", "DATE", "TIMESTAMP"}
 PLAIN_TYPES |= {"TIMESTAMP WITH TIME ZONE"}
+TABLE = "concat_ws('.', nullif(schema_name, 'main'), table_name)"
 COUNT_NODES = "SELECT count(DISTINCT node) FROM maps"
 
 
@@ -48,7 +49,7 @@ def client(out):
 def columns(client):
     return client(
         "duckdb",
-        "SELECT table_name, column_name, data_type, comment FROM duckdb_columns() WHERE NOT internal",
+        f"SELECT {TABLE}, column_name, data_type, comment FROM duckdb_columns() WHERE NOT internal",
     )
 
 
@@ -59,8 +60,8 @@ def test_duckdb_1_4_finds_only_tables(client):
 
 
 def test_every_table_states_its_grain(client):
-    tables = dict(client("duckdb", "SELECT table_name, coalesce(comment, '') FROM duckdb_tables()"))
-    assert {"maps", "map_cores", "provenance"} <= tables.keys()
+    tables = dict(client("duckdb", f"SELECT {TABLE}, coalesce(comment, '') FROM duckdb_tables()"))
+    assert {"maps", "fleet.dies", "provenance"} <= tables.keys()
     assert [name for name, comment in tables.items() if not comment.startswith("One row")] == []
 
 
@@ -99,9 +100,9 @@ def test_provenance_has_the_format_the_inputs_and_the_seed(client):
 
 
 def test_each_parquet_copy_equals_its_table(client, columns, out):
-    tables = {table for table, *_ in columns}
-    assert {path.name for path in (out / "parquet").iterdir()} == {f"{table}.parquet" for table in tables}
-    with_copies = [(table, literal(out / f"parquet/{table}.parquet")) for table in sorted(tables)]
+    copies = {table: out / f"parquet/{table.replace('.', '_')}.parquet" for table, *_ in columns}
+    assert sorted((out / "parquet").iterdir()) == sorted(copies.values())
+    with_copies = [(table, literal(copy)) for table, copy in copies.items()]
     differing = " UNION ALL ".join(
         f"SELECT '{table}' FROM (FROM {one} EXCEPT ALL FROM {other})"
         for table, copy in with_copies

@@ -60,7 +60,7 @@ def test_the_released_format_differs_only_by_what_it_lacks(command, demo_out, re
     assert all("only in B" in line or "only B has" in line for line in lines) and "rows" not in printed
 
 
-@pytest.mark.parametrize("name", ["diff", "report"])
+@pytest.mark.parametrize("name", ["diff", "report", "dashboard"])
 def test_what_is_not_finished_results_is_refused_by_name(command, edited, tmp_path, name):
     (tmp_path / "text.duckdb").write_text("node,socket\n")
     cut = edited()

@@ -1,0 +1,2 @@
+.print Building the model for BI tools
+.read bi/fleet.sql
