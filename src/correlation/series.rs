@@ -2,6 +2,7 @@
 
 use super::fixed::{Cell, Cells, Fixed, Reading, with_cells};
 use super::sampling::Window;
+use crate::simd::prefetch;
 
 /// A series gets a cell for each tick once it has a sample for one tick in this many.
 const TICKS_PER_LISTED_SAMPLE: usize = 64;
@@ -36,6 +37,11 @@ impl Series {
 
     pub fn is_empty(&self) -> bool {
         !self.has_cells() && self.listed.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, tick: usize) {
+        with_cells!(&self.cells, cells => cells.get(tick).map(prefetch));
     }
 
     /// Adds a temperature at `offset` nanoseconds into the window.

@@ -57,7 +57,16 @@ impl Sheet {
     fn add_nodes<T: Reading>(&mut self, nodes: NodeIds, times: &[impl Time], values: &[T]) {
         let isa = self.isa;
         match nodes {
-            NodeIds::Each(nodes) if is_interleaved(nodes) => isa.run(
+            NodeIds::Each(nodes)
+                if changes_often(nodes)
+                    && times.windows(2).take(BLOCK_ROWS).filter(|pair| pair[0] == pair[1]).count() < 8 =>
+            {
+                isa.run(
+                    #[inline(always)]
+                    || self.add_scattered(nodes, times, values),
+                )
+            }
+            NodeIds::Each(nodes) if changes_often(nodes) => isa.run(
                 #[inline(always)]
                 || self.add_interleaved(nodes, times, values),
             ),
@@ -121,6 +130,31 @@ impl Sheet {
         }
     }
 
+    /// Rows in no order each miss the cache, so a block's cells are asked for before any is filled.
+    #[inline(always)]
+    fn add_scattered<T: Reading>(&mut self, nodes: &[u32], times: &[impl Time], values: &[T]) {
+        let (window, unit, base) = (self.window, self.unit, self.base);
+        self.see(times);
+        series_of(&mut self.series, nodes.iter().fold(0, |most, &node| most.max(node)));
+        let (mut days, mut placed) = (0, [(0, (0, 0), 0); BLOCK_ROWS]);
+        for ((nodes, times), values) in
+            nodes.chunks(BLOCK_ROWS).zip(times.chunks(BLOCK_ROWS)).zip(values.chunks(BLOCK_ROWS))
+        {
+            let mut count = 0;
+            for ((&node, &time), value) in nodes.iter().zip(times).zip(values) {
+                let Some(offset) = offset_in(&window, base + time.into(), unit) else { continue };
+                let place = window.place(offset);
+                self.series[node as usize].prefetch(place.0);
+                placed[count] = (node, place, value.fixed());
+                (days, count) = (days | self.day_bit(offset), count + usize::from(!value.is_filler()));
+            }
+            for &(node, place, value) in &placed[..count] {
+                self.series[node as usize].insert_at(place, value, &window);
+            }
+        }
+        self.days |= days;
+    }
+
     /// Notes the earliest and latest of the times, and gives them.
     #[inline(always)]
     fn see(&mut self, times: &[impl Time]) -> Option<(i64, i64)> {
@@ -172,7 +206,7 @@ fn series_of(series: &mut Vec<Series>, node: u32) -> &mut Series {
 }
 
 /// Whether the node changes too often for runs to pay.
-fn is_interleaved(nodes: &[u32]) -> bool {
+fn changes_often(nodes: &[u32]) -> bool {
     nodes.windows(2).take(4 * BLOCK_ROWS).filter(|pair| pair[0] != pair[1]).count() > 8
 }
 

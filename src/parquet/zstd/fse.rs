@@ -186,24 +186,23 @@ impl Table {
     /// The probabilities must add up to the number of states.
     fn build(&mut self, alphabet: &Alphabet, probabilities: &[i16], accuracy_log: u32) {
         let count = 1 << accuracy_log;
-        // Symbols of less than 1 take the last states, and the others are scattered over the rest.
-        let (mut symbols, mut common) = ([0; MOST_STATES], count);
-        for (symbol, _) in
-            (0_u8..).zip(probabilities).filter(|&(_, &probability)| probability == LESS_THAN_ONE)
-        {
-            common -= 1;
-            symbols[common] = symbol;
+        // Each symbol as often as its probability. Whole words may overshoot, which spares most a loop.
+        let (mut in_order, mut common) = ([0; MOST_STATES + 8], 0);
+        for (symbol, &probability) in (0_u8..).zip(probabilities) {
+            let end = common + probability.max(0) as usize;
+            in_order[common..][..8].fill(symbol);
+            (common + 8..end).step_by(8).for_each(|start| in_order[start..][..8].fill(symbol));
+            common = end;
         }
-        let (step, mut position) = (count / 2 + count / 8 + 3, 0);
-        for (symbol, &probability) in (0..).zip(probabilities) {
-            for _ in 0..probability {
-                symbols[position % MOST_STATES] = symbol;
-                position = (position + step) & (count - 1);
-                while position >= common {
-                    position = (position + step) & (count - 1);
-                }
-            }
+        // Those are scattered over the first states, and symbols of less than 1 take the last.
+        let (mut symbols, mut position, mut taken) = ([0; MOST_STATES], 0, 0);
+        for _ in 0..count {
+            symbols[position % MOST_STATES] = in_order[taken % MOST_STATES];
+            taken += usize::from(position < common);
+            position = (position + count / 2 + count / 8 + 3) & (count - 1);
         }
+        let rare = (0_u8..).zip(probabilities).filter(|&(_, &probability)| probability == LESS_THAN_ONE);
+        symbols[common..count].iter_mut().rev().zip(rare).for_each(|(state, (symbol, _))| *state = symbol);
 
         let mut ranked = [(State::default(), 0); MOST_SYMBOLS];
         for ((ranked, symbol), probability) in ranked.iter_mut().zip(alphabet.symbols()).zip(probabilities) {

@@ -126,14 +126,10 @@ impl Decoder {
         };
         // The rows that are dropped here would otherwise go unchecked.
         file.check_times(self.row_group, first, last)?;
-        let rows = match (file.period.start(), file.period.end()) {
-            (&start, &end) if start <= first && last <= end => return Ok(Some(batch)),
-            (&start, &end) if last < start || end < first => 0,
-            _ => batch.nodes.iter().count(),
-        };
-        let levels = Columns { time: None, value: None, node: None };
-        let selected = self.within_period.select(batch, rows, levels, |time| file.period.contains(&time));
-        selected.map(Some).map_err(|problem| file.entry.error(problem))
+        if file.period.contains(&first) && file.period.contains(&last) {
+            return Ok(Some(batch));
+        }
+        self.within_period.within(batch, &file.period).map(Some).map_err(|problem| file.entry.error(problem))
     }
 }
 
@@ -202,11 +198,10 @@ impl Cursor {
         let batch = Batch { times, values, nodes };
         let has_gap = matches!(values, Values::Floats(values) if values.iter().fold(false, |gap, &value| gap | !is_sample(value)));
         if has_gap || time_levels.or(node_levels).or(value_levels).is_some() {
-            self.samples.select(
+            self.samples.with_values(
                 batch,
                 rows,
                 Columns { time: time_levels, value: value_levels, node: node_levels },
-                |_| true,
             )
         } else {
             Ok(batch)
