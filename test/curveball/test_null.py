@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from progress import moves_the_bar
+from progress import percentages_until_interrupted
 
 
 def create(con, matrix):
@@ -138,7 +138,7 @@ def test_thousands_of_items(con):
 
 def test_the_progress_bar_follows_the_draws(con):
     create(con, np.random.default_rng(0).random((2000, 12)) < 0.3)
-    assert moves_the_bar(con, "FROM curveball_pvalue('maps', draws := 10000)")
+    assert percentages_until_interrupted(con, "FROM curveball_pvalue('maps', draws := 1e6)", 5)[0] < 50
 
 
 @pytest.mark.parametrize("arguments", ["draws := 1e6, trades := 100", "draws := 1, trades := 1e6"])
