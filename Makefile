@@ -38,7 +38,7 @@ test-rust: release $(RUNTIME)
 	cargo test --release --locked $(ARGS)
 
 test-python: release $(TOOLS)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(TOOLS)
 	cargo fmt --all --check

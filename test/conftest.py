@@ -1,4 +1,5 @@
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
@@ -13,13 +14,23 @@ from pipeline import harvest, open_results
 REPOSITORY = Path(__file__).resolve().parents[1]
 
 
+@dataclass(frozen=True)
+class RealData:
+    """A folder of real data, of which a machine may have only a part."""
+
+    folder: Path
+
+    def __truediv__(self, relative):
+        entry = self.folder / Path(relative).parts[0]
+        if not entry.exists():
+            pytest.skip(f"skipped: no real data at {entry}")
+        return self.folder / relative
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The real Marconi100 tables and the study's results, which are not part of the repository."""
-    folder = Path(os.environ.get("HARVEST_SHARED", REPOSITORY.parent / "shared"))
-    if not (folder / "m100").is_dir():
-        pytest.skip(f"skipped: no real data under {folder}")
-    return folder.resolve()
+    return RealData(Path(os.environ.get("HARVEST_SHARED", REPOSITORY.parent / "shared")).resolve())
 
 
 @pytest.fixture
