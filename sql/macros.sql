@@ -178,7 +178,7 @@ FROM (SELECT COLUMNS(*)::DOUBLE FROM query_table(relation)) UNPIVOT (value FOR n
 -- A confidence limit needs no line: it is described by the figure that it bounds.
 CREATE OR REPLACE TEMP MACRO described(figures, prefix) AS TABLE
 WITH named AS (
-    SELECT *, regexp_extract(figure, '^(.*?)(_rack)?(_low|_high)?$', ['name', 'by_rack', 'side']) AS parts
+    SELECT *, regexp_extract(figure, '^(.*?)(?:(_rack)?(_low|_high))?$', ['name', 'by_rack', 'side']) AS parts
     FROM query_table(figures)
 ),
 matched AS (

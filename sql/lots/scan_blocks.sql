@@ -16,6 +16,8 @@ counted AS (
 SELECT
     scan, grain, rack, node, socket,
     list(slice ORDER BY slice) AS slices,
-    {place: rack, size: size, counts: list(disabled ORDER BY slice)} AS block
+    {
+        id: dense_rank() OVER (ORDER BY node, socket), place: rack, size: size, counts: list(disabled ORDER BY slice)
+    } AS block
 FROM counted JOIN scans ON slice = coalesce(only_slice, slice)
 GROUP BY scan, grain, rack, node, socket, size;

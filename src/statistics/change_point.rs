@@ -52,8 +52,9 @@ impl Totals {
 }
 
 impl Series {
+    /// Blocks of one position stay in the order given.
     pub fn new(mut blocks: Vec<Block>) -> Result<Self> {
-        blocks.sort_unstable();
+        blocks.sort_by_key(|block| block.position);
         let items = blocks.first().map_or(0, |block| block.counts.len());
         ensure!(items <= MAX_TERMS, "a block has at most {MAX_TERMS} counts, not {items}");
         for Block { position, size, counts } in &blocks {

@@ -8,11 +8,12 @@ use rand::{Rng, RngExt, SeedableRng};
 /// ChaCha's output is specified, so a seed means the same on every machine.
 pub type Generator = rand_chacha::ChaCha8Rng;
 
-/// The random numbers of one draw. They depend on the seed and the draw's number alone, so asking for more
-/// draws leaves the earlier ones as they were.
-pub fn stream(seed: i64, draw: usize) -> Generator {
+/// One of a seed's independent streams. A function takes a stream per draw, or makes all its draws from stream 0.
+/// Either way, asking for more draws leaves the earlier ones as they were. Papers quote seeded results, so
+/// `test/study/test_kernels.py` pins what each function draws.
+pub fn stream(seed: i64, number: usize) -> Generator {
     let mut random = Generator::seed_from_u64(seed.cast_unsigned());
-    random.set_stream(draw as u64);
+    random.set_stream(number as u64);
     random
 }
 

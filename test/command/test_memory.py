@@ -11,7 +11,7 @@ from duckdb_harvest import locations
 from duckdb_harvest.shell import BATCH_FLAGS, load_statement
 
 STRATUM = "[{'units': 1e15, 'marked': 5e14, 'drawn': 5e14}]"
-MEMBERS = "[{'cluster': 0, 'stratum': '', 'items': [1]} FOR i IN range(100000)]"
+MEMBERS = "[{'id': i, 'cluster': 0, 'stratum': '', 'items': [1]} FOR i IN range(100000)]"
 CELLS = "[{'cluster': i, 'level': i, 'products': [1, 1, 1, 1, 1, 1]} FOR i IN range(50000)]"
 SUBJECT = """[{'id': 0, 'cluster': 0, 'entry': 0, 'exit': 1, 'failed': true,
     'covariates': range(100000)::DOUBLE[]}]"""
@@ -43,7 +43,7 @@ def test_under_a_cap_that_duckdb_does_not_know(call):
     "query",
     [
         "SELECT sum(len(harvest_bootstrap([[1.0]], 20000, seed))) FROM range(2000) AS seeds(seed)",
-        "SELECT harvest_segments([{'place': 0, 'size': 6e7, 'counts': [1]}], 1)",
+        "SELECT harvest_segments([{'id': 0, 'place': 0, 'size': 6e7, 'counts': [1]}], 1)",
         "FROM harvest_lines('lines.txt')",
         "FROM harvest_sensors('lines.txt')",
     ],

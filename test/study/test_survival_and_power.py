@@ -65,10 +65,8 @@ def test_concordance_counts_the_pairs_of_each_held_out_cluster(con, subjects):
             covariates[training], survived[training], failed[training]
         )
         pairs = failed[~training] @ survived[~training].T
-        assert (tally["concordant"], tally["pairs"]) == (
-            (pairs & (score[:, None] > score)).sum(),
-            pairs.sum(),
-        )
+        credit = (1 + np.sign((score[:, None] - score).round(12))) / 2  # a tie counts a half
+        assert (tally["concordant"], tally["pairs"]) == (credit[pairs].sum(), pairs.sum())
 
 
 def test_regression_equals_least_squares_with_dummies(con):

@@ -27,22 +27,22 @@ core_totals AS (
     GROUP BY ALL
 ),
 windows AS (
-    SELECT window_days, node, socket, list_sort(list({core: core, n: n})) AS totals
+    SELECT window_days, node, socket, list(core) AS cores, list(n) AS totals
     FROM core_totals
     GROUP BY window_days, node, socket, window_number
 ),
-true_windows AS (
-    SELECT
-        window_days, list_transform(totals, lambda total: total.n) AS totals,
-        -- A core's slice, numbered by its first core in the list, so that sockets with other maps look alike.
-        list_transform(usual_cores, lambda core: len(list_filter(
-            usual_cores, lambda other: other // $slice_cores < core // $slice_cores
-        ))) AS slices
-    FROM windows JOIN audited_sockets USING (node, socket)
-    WHERE list_transform(totals, lambda total: total.core) = usual_cores
+-- A core's slice, numbered by its first core in the list, so that sockets with other maps look alike.
+targets AS MATERIALIZED (
+    SELECT node, socket, usual_cores, list_transform(usual_cores, lambda core: len(list_filter(
+        usual_cores, lambda other: other // $slice_cores < core // $slice_cores
+    ))) AS slices
+    FROM audited_sockets
 ),
 profiles AS (
-    SELECT window_days, totals, slices, count(*) AS windows FROM true_windows GROUP BY ALL
+    SELECT window_days, list_select(totals, list_grade_up(cores)) AS totals, slices, count(*) AS windows
+    FROM windows JOIN targets USING (node, socket)
+    WHERE list_sort(cores) = usual_cores
+    GROUP BY ALL
 ),
 by_reader AS (
     SELECT window_days, 'core' AS reader, totals, windows FROM profiles

@@ -59,8 +59,8 @@ SELECT
     count_if(slices <> published_slices)::BIGINT AS maps_changed,
     count_if(lacks_slice) / count(*) AS slice_rate,
     harvest_change_point([
-        {place: 0, size: count_if(in_first_lot), counts: [count_if(in_first_lot AND lacks_slice)]},
-        {place: 1, size: count_if(NOT in_first_lot), counts: [count_if(NOT in_first_lot AND lacks_slice)]}
+        {id: 0, place: 0, size: count_if(in_first_lot), counts: [count_if(in_first_lot AND lacks_slice)]},
+        {id: 1, place: 1, size: count_if(NOT in_first_lot), counts: [count_if(NOT in_first_lot AND lacks_slice)]}
     ]).best.t AS lot_t
 FROM chosen
 GROUP BY rule, threshold

@@ -7,6 +7,7 @@ WITH socket_pairs AS (
 ),
 members AS (
     SELECT null_model, {
+        id: socket,
         cluster: dense_rank() OVER (ORDER BY node),
         stratum: if(null_model = 'within lots', lot, 'all'),
         items: disabled_slices

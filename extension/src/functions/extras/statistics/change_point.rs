@@ -10,7 +10,7 @@ use super::draws::{each_draw, with_draws};
 use crate::ffi::{Context, Literal, Registry, Signature, sql_struct};
 use crate::host::memory::{afford, afford_result};
 
-sql_struct! { struct Block { place: i64, size: f64, counts: Vec<f64> } }
+sql_struct! { struct Block { id: i64, place: i64, size: f64, counts: Vec<f64> } }
 sql_struct! { struct Cut { place: i64, item: i32, t: f64 } }
 sql_struct! { struct ChangePoint { best: Option<Cut>, cuts: Vec<Cut>, draws: Vec<Cut> } }
 
@@ -23,11 +23,11 @@ impl From<change_point::Cut> for Cut {
 pub fn register(registry: &Registry) -> Result<()> {
     let signature = Signature::public(
         "harvest_change_point",
-        "Finds where rates change along an ordered series. Takes blocks {place, size, counts}, and gives Welch's t \
+        "Finds where rates change along an ordered series. Takes blocks {id, place, size, counts}, and gives Welch's t \
          at every cut, the best cut, and the best cut of each draw. scheme is 'permute', 'resample within places' \
          or 'resample within sides'.",
-        "SELECT harvest_change_point([{place: 1, size: 10, counts: [9]}, {place: 2, size: 10, counts: [8]}, \
-         {place: 3, size: 10, counts: [1]}], min_size := 10).best",
+        "SELECT harvest_change_point([{id: 1, place: 1, size: 10, counts: [9]}, {id: 2, place: 2, size: 10, counts: [8]}, \
+         {id: 3, place: 3, size: 10, counts: [1]}], min_size := 10).best",
     );
     let signature = signature.required(&["blocks"]).optional("min_size", Literal::Integer(2));
     registry.scalar(&with_draws(signature.optional("scheme", Literal::Text("permute")), 0), change_point)?;
@@ -35,9 +35,9 @@ pub fn register(registry: &Registry) -> Result<()> {
     let signature = Signature::public(
         "harvest_segments",
         "The likeliest divisions of an ordered series into 1 to max_segments parts with rates of their own. Takes \
-         blocks {place, size, counts}. Entry k of the result lists the places at which parts 2 to k start.",
-        "SELECT harvest_segments([{place: 1, size: 10, counts: [9]}, {place: 2, size: 10, counts: [8]}, \
-         {place: 3, size: 10, counts: [1]}], max_segments := 2)",
+         blocks {id, place, size, counts}. Entry k of the result lists the places at which parts 2 to k start.",
+        "SELECT harvest_segments([{id: 1, place: 1, size: 10, counts: [9]}, {id: 2, place: 2, size: 10, counts: [8]}, \
+         {id: 3, place: 3, size: 10, counts: [1]}], max_segments := 2)",
     );
     registry.scalar(
         &signature.required(&["blocks", "max_segments"]).optional("min_size", Literal::Integer(2)),
@@ -63,8 +63,8 @@ fn change_point(
             "scheme must be 'permute', 'resample within places' or 'resample within sides', not '{scheme}'"
         ),
     };
-    let draws = each_draw(context, ("draws", draws), 3, |draw| {
-        let rng = &mut stream(seed, draw);
+    let rng = &mut stream(seed, 0);
+    let draws = each_draw(context, ("draws", draws), 3, |_| {
         let drawn = if scheme == "permute" { strata.permute(rng) } else { strata.resample(rng) };
         series.best_cut(&drawn, min_size).map(Cut::from)
     })?;
@@ -85,7 +85,12 @@ fn series(blocks: Vec<Block>) -> Result<Series> {
     let convert = |block: Block| {
         let counts =
             block.counts.into_iter().map(|value| count("each of counts", value)).collect::<Result<_>>()?;
-        Ok(change_point::Block { position: block.place, size: count("size", block.size)?, counts })
+        Ok((
+            block.id,
+            change_point::Block { position: block.place, size: count("size", block.size)?, counts },
+        ))
     };
-    Series::new(blocks.into_iter().map(convert).collect::<Result<_>>()?)
+    let mut blocks = blocks.into_iter().map(convert).collect::<Result<Vec<_>>>()?;
+    blocks.sort_unstable();
+    Series::new(blocks.into_iter().map(|(_, block)| block).collect())
 }

@@ -22,7 +22,7 @@ pub fn each_draw<T>(
     context: &Context,
     (name, draws): (&str, i64),
     width: usize,
-    draw: impl Fn(usize) -> Option<T>,
+    mut draw: impl FnMut(usize) -> Option<T>,
 ) -> Result<Vec<T>> {
     let most = MAX_VALUES / width.max(1);
     ensure!((0..=most as i64).contains(&draws), "{name} must be from 0 to {most}, not {draws}");

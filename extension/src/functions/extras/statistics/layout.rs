@@ -40,11 +40,11 @@ fn mantel(
     let items = distance.len();
     ensure!(items == similarity.len(), "distance has {items} rows, but similarity has {}", similarity.len());
     let (distance, similarity) = (symmetric("distance", &distance)?, symmetric("similarity", &similarity)?);
-    let places = Strata::single(items);
+    let (places, rng) = (Strata::single(items), &mut stream(seed, 0));
     Ok(PermutationTest {
         observed: score(&distance, &similarity, &Vec::from_iter(0..items)),
-        draws: each_draw(context, ("draws", draws), 1, |draw| {
-            score(&distance, &similarity, &places.permute(&mut stream(seed, draw)))
+        draws: each_draw(context, ("draws", draws), 1, |_| {
+            score(&distance, &similarity, &places.permute(rng))
         })?,
     })
 }

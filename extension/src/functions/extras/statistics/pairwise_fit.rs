@@ -60,6 +60,7 @@ fn pairwise_fit(
         Ok(fit) => fit,
         Err(reason) => return Ok(Answer { status: explain(&reason), ..Answer::default() }),
     };
+    let (refit_rng, simulation_rng) = (&mut stream(seed, 0), &mut stream(seed, 0));
     Ok(Answer {
         status: "ok".to_owned(),
         log_likelihood: Some(fit.log_likelihood()),
@@ -67,11 +68,9 @@ fn pairwise_fit(
         estimates: fit.estimates(),
         model_errors: fit.model_errors(),
         cluster_errors: fit.cluster_errors().unwrap_or_default(),
-        refits: each_draw(context, ("refits", refits), fit.estimates().len(), |draw| {
-            fit.bootstrap(&mut stream(seed, 2 * draw))
-        })?,
-        simulated_pearson: each_draw(context, ("simulations", simulations), 1, |draw| {
-            fit.simulated_pearson(&mut stream(seed, 2 * draw + 1))
+        refits: each_draw(context, ("refits", refits), fit.estimates().len(), |_| fit.bootstrap(refit_rng))?,
+        simulated_pearson: each_draw(context, ("simulations", simulations), 1, |_| {
+            fit.simulated_pearson(simulation_rng)
         })?,
     })
 }

@@ -9,16 +9,16 @@ use super::{PermutationTest, item_list};
 use crate::ffi::{Context, Registry, Signature, sql_struct};
 use crate::host::memory::{afford, afford_result};
 
-sql_struct! { struct Member { cluster: i64, stratum: String, items: Vec<i64> } }
+sql_struct! { struct Member { id: i64, cluster: i64, stratum: String, items: Vec<i64> } }
 
 pub fn register(registry: &Registry) -> Result<()> {
     let signature = Signature::public(
         "harvest_overlap_test",
-        "Do members of one cluster share more items than chance gives? Takes members {cluster, stratum, items}, and \
+        "Do members of one cluster share more items than chance gives? Takes members {id, cluster, stratum, items}, and \
          gives {observed, draws}: the mean overlap of two members of a cluster, and the same after each shuffle of \
          the sets within their strata.",
-        "SELECT harvest_overlap_test([{cluster: 1, stratum: 'A', items: [0, 1]}, {cluster: 1, stratum: 'A', items: [0, 2]}, \
-         {cluster: 2, stratum: 'A', items: [3, 4]}], draws := 5)",
+        "SELECT harvest_overlap_test(list({id: i, cluster: i // 2, stratum: 'A', items: [i % 3, 3 + i // 4]}), \
+         draws := 5) FROM range(8) AS members(i)",
     );
     registry.scalar(&with_draws(signature.required(&["members"]), 0), overlap_test)?;
 
@@ -35,18 +35,19 @@ fn overlap_test(
     context: &Context,
     (members, draws, seed): (Vec<Member>, i64, i64),
 ) -> Result<PermutationTest> {
-    let convert = |member: Member| Ok((member.cluster, member.stratum, item_set(&member.items)?));
+    let convert = |member: Member| Ok((member.cluster, member.id, member.stratum, item_set(&member.items)?));
     let mut members = members.into_iter().map(convert).collect::<Result<Vec<_>>>()?;
     members.sort_unstable();
-    let strata = Strata::new(members.iter().map(|(_, stratum, _)| stratum));
-    let (clusters, sets): (Vec<_>, Vec<_>) = members.iter().map(|&(cluster, _, set)| (cluster, set)).unzip();
+    let strata = Strata::new(members.iter().map(|(_, _, stratum, _)| stratum));
+    let (clusters, sets): (Vec<_>, Vec<_>) =
+        members.iter().map(|&(cluster, _, _, set)| (cluster, set)).unzip();
     let squares = clusters.chunk_by(|a, b| a == b).map(|cluster| cluster.len().pow(2)).sum();
     afford(context, &[squares, size_of::<(usize, usize)>()], "use smaller clusters")?;
-    let pairs = pairs_within(&clusters);
+    let (pairs, rng) = (pairs_within(&clusters), &mut stream(seed, 0));
     Ok(PermutationTest {
         observed: mean_overlap(&sets, &pairs, &Vec::from_iter(0..sets.len())),
-        draws: each_draw(context, ("draws", draws), 1, |draw| {
-            mean_overlap(&sets, &pairs, &strata.permute(&mut stream(seed, draw)))
+        draws: each_draw(context, ("draws", draws), 1, |_| {
+            mean_overlap(&sets, &pairs, &strata.permute(rng))
         })?,
     })
 }
