@@ -1,9 +1,12 @@
--- One row a null and statistic, from the workers' draws. The pipeline finds this table and draws nothing.
+-- One row per null model and statistic, from the workers' draws. study/curveball/curveball_tests.sql finds
+-- this table and draws nothing.
+-- Reads: nothing
 CREATE OR REPLACE TEMP TABLE null_tests AS
-SELECT null_model, unnest(_harvest_curveball_conclude(plan, parts), recursive := true)
-FROM (SELECT null_model, plan FROM read_parquet($plans))
-JOIN (SELECT null_model, list(part) AS parts FROM read_parquet($parts) GROUP BY null_model) USING (null_model);
+WITH overall AS (FROM read_parquet($share_files) WHERE null_model = 'overall'),
+within_lots AS (FROM read_parquet($share_files) WHERE null_model = 'within lots')
+SELECT 'overall' AS null_model, * FROM curveball_combine('overall')
+UNION ALL
+SELECT 'within lots', * FROM curveball_combine('within_lots');
 
 -- Where the draws were made is no parameter of the results.
-RESET VARIABLE plans;
-RESET VARIABLE parts;
+RESET VARIABLE share_files;

@@ -1,29 +1,39 @@
-//! What the two engines have in common.
+//! What the three engines have in common, and the choice among them.
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
+use super::deal::LANES;
 use super::lanes::{self, LaneChains};
+use super::lockstep::{self, LockstepChains};
 use super::matrix::{Bits, Margins};
-use super::random::Stream;
 use super::scalar::ScalarChain;
 use super::schedule::Pair;
 use crate::simd::InstructionSet;
 
-/// Takes a chain, a column `a`, and for each later column `b` the number of rows with both.
-pub type OverlapVisitor<'v> = dyn FnMut(usize, usize, &[u32]) + 'v;
+/// Takes a column `a`, and for each later column `b` and each chain, the number of rows with both.
+pub type OverlapVisitor<'v> = dyn FnMut(usize, &[u32]) + 'v;
 
 pub const MARGINS_CHANGED: &str = "a draw changed the row or column sums; please report this bug";
 
 /// Markov chains that share their pairings and deal independently.
 pub trait Chains {
     /// How many chains run side by side.
-    fn width(&self) -> usize;
+    fn width(&self) -> usize {
+        LANES
+    }
 
-    /// Puts every chain at `start`.
-    fn restart(&mut self, start: &Bits, stream: Stream, seed: i64);
+    /// Puts every chain at `start`, with the random numbers of the draws from `first` on.
+    fn restart(&mut self, start: &Bits, first: u64, seed: i64);
 
     /// Lets each pair trade, in order.
     fn trade(&mut self, pairs: &[Pair], watch: &mut Watch) -> Result<()>;
+
+    /// The same for a whole round, which takes time even if no row can trade.
+    fn round(&mut self, pairs: &[Pair], watch: &mut Watch) -> Result<()> {
+        self.trade(pairs, watch)?;
+        watch.spend(100)
+    }
 
     /// For each chain, the number of cells in which it differs from `other`.
     fn distances(&self, other: &Bits) -> Vec<u64>;
@@ -31,18 +41,43 @@ pub trait Chains {
     /// Checks both margins of every chain and shows its overlaps to `visit`, by ascending column.
     fn measure(&mut self, visit: &mut OverlapVisitor, watch: &mut Watch) -> Result<()>;
 
-    /// The words of each chain's matrix.
-    #[cfg(test)]
-    fn states(&self) -> Vec<Vec<u64>>;
+    /// Where one chain stands.
+    fn matrix(&self, chain: usize) -> Bits;
 }
 
-/// The fastest engine for these margins. The choice never depends on the instruction set.
-pub fn fastest<'a>(margins: &'a Margins, isa: InstructionSet) -> Box<dyn Chains + 'a> {
-    match lanes::mask_bytes(margins) {
-        Some(2) => Box::new(LaneChains::<u16>::new(margins, isa)),
-        Some(4) => Box::new(LaneChains::<u32>::new(margins, isa)),
-        Some(_) => Box::new(LaneChains::<u64>::new(margins, isa)),
-        None => Box::new(ScalarChain::new(margins, isa)),
+/// The choice of an engine never depends on the instruction set or the machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Engine {
+    Lanes { mask_bytes: usize },
+    Lockstep,
+    Scalar,
+}
+
+impl Engine {
+    /// With fewer draws, the idle lanes of the lockstep engine cost more than the busy ones gain.
+    const FEWEST_IN_LOCKSTEP: u64 = 24;
+
+    pub fn fastest(margins: &Margins, draws: u64) -> Self {
+        match lanes::mask_bytes(margins) {
+            Some(mask_bytes) => Self::Lanes { mask_bytes },
+            None if draws >= Self::FEWEST_IN_LOCKSTEP && lockstep::fits(margins) => Self::Lockstep,
+            None => Self::Scalar,
+        }
+    }
+
+    /// The width of its chains.
+    pub fn width(self) -> usize {
+        if self == Self::Scalar { 1 } else { LANES }
+    }
+
+    pub fn chains<'a>(self, margins: &'a Margins, isa: InstructionSet) -> Box<dyn Chains + 'a> {
+        match self {
+            Self::Lanes { mask_bytes: 2 } => Box::new(LaneChains::<u16>::new(margins, isa)),
+            Self::Lanes { mask_bytes: 4 } => Box::new(LaneChains::<u32>::new(margins, isa)),
+            Self::Lanes { .. } => Box::new(LaneChains::<u64>::new(margins, isa)),
+            Self::Lockstep => Box::new(LockstepChains::new(margins, isa)),
+            Self::Scalar => Box::new(ScalarChain::new(margins, isa)),
+        }
     }
 }
 

@@ -1,21 +1,33 @@
-//! The second step of a test: forward runs from the hidden matrix, in independent parts.
+//! The second step of a test: forward runs from the hidden matrix, in independent batches.
+//! A draw depends only on the seed and its number.
 
-use anyhow::Result;
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::chains::{self, Watch};
-use super::plan::{Plan, Test};
-use super::random::Stream;
+use super::chains::{Chains, MARGINS_CHANGED, Watch};
+use super::plan::Plan;
 use super::schedule::Schedule;
-use super::statistic::Records;
+use super::statistic::{Records, Statistic};
 use crate::simd::InstructionSet;
 
-/// One part of the draws.
+/// The statistics of one batch of draws, for [`Plan::conclude`].
 #[derive(Serialize, Deserialize)]
 pub struct Draws {
-    pub(super) part: u64,
+    pub(super) batch: u64,
     pub(super) records: Records,
     pub(super) drift: Drift,
+}
+
+/// One statistic in one draw.
+pub struct Value {
+    pub draw: u64,
+    pub statistic: Statistic,
+    /// The two columns of a pair.
+    pub columns: Option<[usize; 2]>,
+    /// `None` where the statistic is undefined.
+    pub value: Option<f64>,
 }
 
 /// How far the draws have come from the hidden matrix, in cells, summed over draws.
@@ -48,32 +60,105 @@ impl Drift {
 }
 
 impl Plan {
-    /// Makes the draws of one of the test's parts. A draw depends only on the seed and its number.
-    pub fn draw(&self, part: u64, isa: InstructionSet, watch: &mut Watch) -> Result<Draws> {
-        let test = self.test;
-        let mut chains = chains::fastest(&self.margins, isa);
+    /// The numbers of a batch's draws.
+    pub(super) fn draws_of(&self, batch: u64) -> Range<u64> {
+        let first = |batch: u64| batch.saturating_mul(self.batch_draws).min(self.test.draws);
+        first(batch)..first(batch.saturating_add(1))
+    }
+
+    /// Runs the chains of a batch. `visit` gets each block of them, and which chains belong to the batch.
+    fn run(
+        &self,
+        batch: u64,
+        isa: InstructionSet,
+        watch: &mut Watch,
+        mut visit: impl FnMut(&mut dyn Chains, Range<usize>, &mut Watch) -> Result<()>,
+    ) -> Result<Drift> {
+        let (test, draws, width) = (self.test, self.draws_of(batch), self.engine.width() as u64);
+        let mut chains = self.engine.chains(&self.margins, isa);
         let mut schedule = Schedule::new(&self.margins.groups, test.seed);
-        let mut draws = Draws { part, records: Records::default(), drift: Drift::default() };
-        let width = chains.width() as u64;
-        let (blocks, parts) = (test.draws.div_ceil(width), Test::parts(test.draws));
-        let first_block = |part: u64| part.min(parts) * blocks / parts;
-        for block in first_block(part)..first_block(part.saturating_add(1)) {
-            let first = block * width;
-            let count = width.min(test.draws - first) as usize;
-            chains.restart(&self.hidden, Stream::Forward(first), test.seed);
+        let mut drift = Drift::default();
+        for first in (draws.start / width * width..draws.end).step_by(width as usize) {
+            let wanted = draws.start.saturating_sub(first) as usize..width.min(draws.end - first) as usize;
+            chains.restart(&self.hidden, first, test.seed);
             let mut halfway = Vec::new();
             for round in 0..test.trades {
                 if round == test.trades / 2 {
                     halfway = chains.distances(&self.hidden);
                 }
-                chains.trade(schedule.global(round), watch)?;
+                chains.round(schedule.global(round), watch)?;
             }
-            for (end, halfway) in chains.distances(&self.hidden).into_iter().zip(halfway).take(count) {
-                let growth = i128::from(end) - i128::from(halfway);
-                draws.drift.add(Drift { distance: end.into(), growth, growth_squared: growth * growth });
+            let ends = chains.distances(&self.hidden);
+            for chain in wanted.clone() {
+                let growth = i128::from(ends[chain]) - i128::from(halfway[chain]);
+                drift.add(Drift { distance: ends[chain].into(), growth, growth_squared: growth * growth });
             }
-            self.recording.record(&self.margins, &mut *chains, count, &mut draws.records, watch)?;
+            visit(&mut *chains, wanted, watch)?;
         }
-        Ok(draws)
+        Ok(drift)
+    }
+
+    pub fn draw(&self, batch: u64, isa: InstructionSet, watch: &mut Watch) -> Result<Draws> {
+        let mut records = Records::default();
+        records.overlaps.reserve_exact(self.draws_of(batch).count() * self.observed.overlaps.len());
+        let drift = self.run(batch, isa, watch, |chains, wanted, watch| {
+            self.recording.record(&self.margins, chains, wanted, &mut records, isa, watch)
+        })?;
+        Ok(Draws { batch, records, drift })
+    }
+
+    /// Shows `visit` each statistic in each draw of a batch.
+    pub fn values(
+        &self,
+        batch: u64,
+        isa: InstructionSet,
+        watch: &mut Watch,
+        mut visit: impl FnMut(Value),
+    ) -> Result<()> {
+        let Draws { records, .. } = self.draw(batch, isa, watch)?;
+        let overall = self.recording.overall.map(|overall| (overall, overall.denominator(&self.margins)));
+        let mut draws = self.draws_of(batch);
+        for block in self.recording.blocks(&records, self.engine.width()) {
+            for ((index, numerator), draw) in block.numerators.iter().enumerate().zip(&mut draws) {
+                if let Some((statistic, denominator)) = overall {
+                    let value = (denominator > 0.0).then(|| numerator / denominator);
+                    visit(Value { draw, statistic, columns: None, value });
+                }
+                for (both, pair) in block.overlaps_of(index).zip(self.margins.pairs()) {
+                    visit(Value {
+                        draw,
+                        statistic: Statistic::Pair,
+                        columns: Some(pair),
+                        value: Some(both.into()),
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Shows `visit` each row of each draw of a batch: the draw, the row's id, and its columns.
+    pub fn matrices(
+        &self,
+        batch: u64,
+        isa: InstructionSet,
+        watch: &mut Watch,
+        mut visit: impl FnMut(u64, u64, &[usize]),
+    ) -> Result<()> {
+        let (mut draws, mut columns) = (self.draws_of(batch), Vec::new());
+        let visit_block = |chains: &mut dyn Chains, wanted: Range<usize>, watch: &mut Watch| {
+            for (chain, draw) in wanted.zip(&mut draws) {
+                let matrix = chains.matrix(chain);
+                ensure!(self.margins.hold_for(&matrix), MARGINS_CHANGED);
+                for (row, &id) in self.margins.ids.iter().enumerate() {
+                    columns.clear();
+                    columns.extend(matrix.ones(row));
+                    visit(draw, id, &columns);
+                }
+                watch.spend(100 * matrix.words.len())?;
+            }
+            Ok(())
+        };
+        self.run(batch, isa, watch, visit_block).map(drop)
     }
 }

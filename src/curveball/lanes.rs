@@ -15,18 +15,30 @@ use crate::simd::{InstructionSet, prefetch};
 
 /// The bytes of the narrowest mask that holds a row, if lanes can run these margins at all.
 pub fn mask_bytes(margins: &Margins) -> Option<usize> {
-    let items = margins.items.len();
-    // A group's rows ascend in size.
-    let pools_fit = margins.groups.iter().all(|group| {
-        let [least, most] = [group.start, group.end - 1].map(|row| margins.row_sums[row as usize] as usize);
-        2 * most.min(items - least) <= MAX_POOL || items <= MAX_POOL
-    });
-    [2, 4, 8].into_iter().find(|bytes| pools_fit && items <= 8 * bytes)
+    let fits = |bytes: &usize| margins.largest_pool() <= MAX_POOL && margins.items.len() <= 8 * bytes;
+    [2, 4, 8].into_iter().find(fits)
 }
 
+/// One value in each of the 64 chains.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Lanes<M>([M; LANES]);
+pub struct Lanes<M>(pub [M; LANES]);
+
+/// For each lane, the number of cells in which `words` differ from `other`.
+pub fn distances<M: Mask>(isa: InstructionSet, words: &[Lanes<M>], other: &Bits) -> Vec<u64> {
+    let mut distances = [0u32; LANES];
+    isa.run(
+        #[inline(always)]
+        || {
+            for (Lanes(word), &other) in words.iter().zip(&other.words) {
+                for lane in 0..LANES {
+                    distances[lane] += u32::from((word[lane] ^ M::narrow(other)).ones());
+                }
+            }
+        },
+    );
+    distances.map(u64::from).to_vec()
+}
 
 pub struct LaneChains<'a, M> {
     margins: &'a Margins,
@@ -99,14 +111,10 @@ impl<'a, M: Mask> LaneChains<'a, M> {
 }
 
 impl<M: Mask> Chains for LaneChains<'_, M> {
-    fn width(&self) -> usize {
-        LANES
-    }
-
-    fn restart(&mut self, start: &Bits, stream: Stream, seed: i64) {
+    fn restart(&mut self, start: &Bits, first: u64, seed: i64) {
         self.rows.clear();
         self.rows.extend(start.words.iter().map(|&row| Lanes([M::narrow(row); LANES])));
-        self.rng = stream.vector(seed, self.isa);
+        self.rng = Stream::Forward(first).vector(seed, self.isa);
     }
 
     fn trade(&mut self, pairs: &[Pair], watch: &mut Watch) -> Result<()> {
@@ -121,18 +129,7 @@ impl<M: Mask> Chains for LaneChains<'_, M> {
     }
 
     fn distances(&self, other: &Bits) -> Vec<u64> {
-        let mut distances = [0u32; LANES];
-        self.isa.run(
-            #[inline(always)]
-            || {
-                for (Lanes(row), &other) in self.rows.iter().zip(&other.words) {
-                    for lane in 0..LANES {
-                        distances[lane] += u32::from((row[lane] ^ M::narrow(other)).ones());
-                    }
-                }
-            },
-        );
-        distances.map(u64::from).to_vec()
+        distances(self.isa, &self.rows, other)
     }
 
     fn measure(&mut self, visit: &mut OverlapVisitor, watch: &mut Watch) -> Result<()> {
@@ -142,20 +139,14 @@ impl<M: Mask> Chains for LaneChains<'_, M> {
         );
         let Some(counts) = counts else { anyhow::bail!(MARGINS_CHANGED) };
         let items = self.margins.items.len();
-        let mut overlaps = Vec::new();
-        for lane in 0..LANES {
-            for (a, &sum) in self.margins.column_sums.iter().enumerate() {
-                ensure!(counts[a * items + a][lane] == sum, MARGINS_CHANGED);
-                overlaps.clear();
-                overlaps.extend(counts[a * items..][a + 1..items].iter().map(|count| count[lane]));
-                visit(lane, a, &overlaps);
-            }
+        for (a, &sum) in self.margins.column_sums.iter().enumerate() {
+            ensure!(counts[a * items + a] == [sum; LANES], MARGINS_CHANGED);
+            visit(a, counts[a * items..][a + 1..items].as_flattened());
         }
         watch.spend((self.rows.len() + items * items) * LANES)
     }
 
-    #[cfg(test)]
-    fn states(&self) -> Vec<Vec<u64>> {
-        (0..LANES).map(|lane| self.rows.iter().map(|row| row.0[lane].widen()).collect()).collect()
+    fn matrix(&self, chain: usize) -> Bits {
+        Bits { words: self.rows.iter().map(|row| row.0[chain].widen()).collect(), stride: 1 }
     }
 }

@@ -37,6 +37,12 @@ impl Stream {
         Xoshiro256PlusPlus::from_rng(&mut self.keys(seed))
     }
 
+    /// The words with which [`Self::scalar`] starts.
+    pub fn state(self, seed: i64) -> [u64; 4] {
+        let mut keys = self.keys(seed);
+        std::array::from_fn(|_| keys.next_u64())
+    }
+
     pub fn vector(self, seed: i64, isa: InstructionSet) -> VectorRng {
         let mut keys = self.keys(seed);
         let mut state = [[0; GENERATORS]; 4];
@@ -57,6 +63,16 @@ pub fn below(rng: &mut Xoshiro256PlusPlus, bound: u32) -> u32 {
         }
     }
 }
+
+/// One step of xoshiro256++ on vectors of any width: the output, and the next state.
+macro_rules! xoshiro_step {
+    ($state:expr) => {{
+        let [s0, s1, s2, s3] = $state;
+        let (sum, s2, s3) = (s0 + s3, s2 ^ s0, s3 ^ s1);
+        (((sum << 23) | (sum >> 41)) + s0, [s0 ^ s3, s1 ^ s2, s2 ^ (s1 << 17), (s3 << 45) | (s3 >> 19)])
+    }};
+}
+pub(super) use xoshiro_step;
 
 const GENERATORS: usize = 8;
 /// Steps taken at a time, so that the state stays in registers. Their output fits the first-level cache.
@@ -93,20 +109,13 @@ impl VectorRng {
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S) {
         let load = |word: usize| u64x8::from_slice(simd, &self.state[word]);
-        let (mut s0, mut s1, mut s2, mut s3) = (load(0), load(1), load(2), load(3));
+        let mut state = [load(0), load(1), load(2), load(3)];
         for output in &mut self.output {
-            let sum = s0 + s3;
-            *output = (((sum << 23) | (sum >> 41)) + s0).into();
+            let (numbers, stepped) = xoshiro_step!(state);
+            (*output, state) = (numbers.into(), stepped);
             output.iter_mut().for_each(|word| *word = word.to_le());
-            let shifted = s1 << 17;
-            s2 ^= s0;
-            s3 ^= s1;
-            s1 ^= s2;
-            s0 ^= s3;
-            s2 ^= shifted;
-            s3 = (s3 << 45) | (s3 >> 19);
         }
-        self.state = [s0.into(), s1.into(), s2.into(), s3.into()];
+        self.state = [state[0].into(), state[1].into(), state[2].into(), state[3].into()];
     }
 }
 

@@ -14,10 +14,10 @@ pub struct ScalarChain<'a> {
     margins: &'a Margins,
     isa: InstructionSet,
     pub rows: Bits,
-    rng: Xoshiro256PlusPlus,
+    pub rng: Xoshiro256PlusPlus,
     /// Which items of the pool go to the first row, one bit each.
     hand: Vec<u64>,
-    /// The transpose of `rows`, made for each measurement: for each band of 64 rows, a word an item.
+    /// The transpose of `rows`, made for each measurement: for each band of 64 rows, a word per item.
     bands: Vec<u64>,
 }
 
@@ -93,7 +93,7 @@ impl<'a> ScalarChain<'a> {
                     *overlap = count as u32;
                 }
             }
-            visit(0, a, &overlaps[a + 1..]);
+            visit(a, &overlaps[a + 1..]);
             watch.spend(items + costs.0.min(costs.1))?;
         }
         Ok(())
@@ -110,7 +110,7 @@ fn count_ones(words: impl Iterator<Item = u64>) -> u32 {
 /// Starts from no bits, fair coins or all bits, whichever is nearest, and flips bits at random until
 /// the count is right. No step favours a position, so every subset of that size is equally likely.
 #[inline(always)]
-fn choose(hand: &mut [u64], pool: u32, owed: u32, rng: &mut Xoshiro256PlusPlus) {
+pub fn choose(hand: &mut [u64], pool: u32, owed: u32, rng: &mut Xoshiro256PlusPlus) {
     let mut held = 0;
     for (index, word) in hand[..pool.div_ceil(64) as usize].iter_mut().enumerate() {
         let start = match 4 * owed {
@@ -137,9 +137,9 @@ impl Chains for ScalarChain<'_> {
         1
     }
 
-    fn restart(&mut self, start: &Bits, stream: Stream, seed: i64) {
+    fn restart(&mut self, start: &Bits, first: u64, seed: i64) {
         self.rows.words.copy_from_slice(&start.words);
-        self.rng = stream.scalar(seed);
+        self.rng = Stream::Forward(first).scalar(seed);
     }
 
     fn trade(&mut self, pairs: &[Pair], watch: &mut Watch) -> Result<()> {
@@ -164,8 +164,7 @@ impl Chains for ScalarChain<'_> {
         )
     }
 
-    #[cfg(test)]
-    fn states(&self) -> Vec<Vec<u64>> {
-        vec![self.rows.words.clone()]
+    fn matrix(&self, _: usize) -> Bits {
+        self.rows.clone()
     }
 }

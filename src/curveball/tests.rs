@@ -1,20 +1,21 @@
-//! The sampler against enumeration, and the statistics against their definitions.
+//! The fast engines against enumeration, against `plain.rs`, and against each other.
 
 use std::collections::{BTreeSet, HashMap};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::chains::{self, Chains};
+use super::chains::{Chains, Engine};
 use super::matrix::{Bits, Margins};
-use super::random::Stream;
 use super::scalar::ScalarChain;
 use super::schedule::Schedule;
 use super::*;
 use crate::simd::InstructionSet;
 
-const AMPLE: Budget = Budget { bytes: u64::MAX, threads: 1 };
+const AMPLE: Budget = Budget { bytes: u64::MAX, threads: 1, afford: &|_, _| Ok(()) };
 
 fn unwatched<T>(work: impl FnOnce(&mut Watch) -> anyhow::Result<T>) -> T {
     work(&mut Watch::new(&mut || Ok(()))).unwrap()
@@ -22,7 +23,7 @@ fn unwatched<T>(work: impl FnOnce(&mut Watch) -> anyhow::Result<T>) -> T {
 
 fn gather(lists: &[Vec<i64>]) -> Rows {
     let mut rows = Rows::default();
-    lists.iter().for_each(|list| rows.push(None, list).unwrap());
+    lists.iter().for_each(|list| rows.push(vec![], 0, list.clone()).unwrap());
     rows
 }
 
@@ -32,17 +33,27 @@ fn matrix(lists: &[Vec<i64>]) -> (Margins, Bits) {
     rows.into_matrix(items)
 }
 
-fn run(lists: &[Vec<i64>], test: Test, isa: InstructionSet) -> Vec<Outcome> {
-    unwatched(|watch| {
-        let plan = Plan::new(gather(lists), test, AMPLE, isa, watch)?;
-        let parts = (0..Test::parts(test.draws)).rev().map(|part| plan.draw(part, isa, watch));
-        plan.conclude(parts.collect::<Result<_, _>>()?, watch)
-    })
+fn plan(lists: &[Vec<i64>], test: Test, isa: InstructionSet) -> Plan {
+    unwatched(|watch| Plan::new(gather(lists), test, Purpose::Test, AMPLE, isa, watch))
 }
 
-fn engines(margins: &Margins) -> [Box<dyn Chains + '_>; 2] {
-    let isa = InstructionSet::best();
-    [chains::fastest(margins, isa), Box::new(ScalarChain::new(margins, isa))]
+fn conclude(plan: &Plan, isa: InstructionSet) -> Vec<Outcome> {
+    let batches =
+        Vec::from_iter((0..plan.batches()).map(|batch| unwatched(|watch| plan.draw(batch, isa, watch))));
+    plan.conclude(batches.iter().rev().collect(), isa).unwrap()
+}
+
+fn run(lists: &[Vec<i64>], test: Test, isa: InstructionSet) -> Vec<Outcome> {
+    conclude(&plan(lists, test, isa), isa)
+}
+
+fn engines(margins: &Margins) -> [Box<dyn Chains + '_>; 3] {
+    [Engine::fastest(margins, 1), Engine::Lockstep, Engine::Scalar]
+        .map(|engine| engine.chains(margins, InstructionSet::best()))
+}
+
+fn plain_rows(lists: &[Vec<i64>]) -> Vec<plain::Row> {
+    lists.iter().map(|list| list.iter().copied().collect()).collect()
 }
 
 /// Pearson's test of counts against exact probabilities, at a level that chance does not reach.
@@ -77,11 +88,12 @@ fn a_trade_deals_uniformly_at_every_pool_size() {
         let exact = outcomes.iter().map(|&(a, b)| (vec![a, b], 1.0 / outcomes.len() as f64)).collect();
         for mut chains in engines(&margins) {
             let mut counts = HashMap::new();
-            chains.restart(&start, Stream::Forward(0), 1);
+            chains.restart(&start, 0, 1);
             // A uniform deal forgets the one before, so successive states are independent samples.
             for _ in 0..200_000 / chains.width() {
                 unwatched(|watch| chains.trade(&[[0, 1]], watch));
-                chains.states().into_iter().for_each(|state| *counts.entry(state).or_default() += 1);
+                (0..chains.width())
+                    .for_each(|chain| *counts.entry(chains.matrix(chain).words).or_default() += 1);
             }
             assert_distributed(&counts, &exact);
         }
@@ -104,7 +116,7 @@ fn a_deal_across_words_is_uniform() {
     for first in [2, 68] {
         let (margins, start) = matrix(&[(0..first).collect(), (first..70).collect()]);
         let mut chain = ScalarChain::new(&margins, InstructionSet::best());
-        chain.restart(&start, Stream::Forward(0), 2);
+        chain.restart(&start, 0, 2);
         let mut counts = HashMap::new();
         for _ in 0..100_000 {
             unwatched(|watch| chain.trade(&[if first == 2 { [0, 1] } else { [1, 0] }], watch));
@@ -150,10 +162,10 @@ fn one_round_has_the_enumerated_probabilities() {
         for mut chains in engines(&margins) {
             let (mut schedule, mut counts) = (Schedule::new(&margins.groups, 3), HashMap::new());
             for round in 0..40_000 {
-                chains.restart(&start, Stream::Forward(round), 3);
+                chains.restart(&start, round * chains.width() as u64, 3);
                 unwatched(|watch| chains.trade(schedule.global(round), watch));
                 // Lanes share the pairing, so only one of them is an independent sample.
-                *counts.entry(chains.states().swap_remove(round as usize % chains.width())).or_default() += 1;
+                *counts.entry(chains.matrix(round as usize % chains.width()).words).or_default() += 1;
             }
             assert_distributed(&counts, &exact);
         }
@@ -205,12 +217,12 @@ fn the_hidden_matrix_lies_backward_along_the_schedule() {
     let isa = InstructionSet::best();
     for seed in 0..200 {
         let test = Test { draws: 1, trades: 2, seed, statistic: None };
-        let plan = unwatched(|watch| Plan::new(gather(&lists), test, AMPLE, isa, watch));
-        let mut chains = chains::fastest(&plan.margins, isa);
+        let plan = plan(&lists, test, isa);
+        let mut chains = plan.engine.chains(&plan.margins, isa);
         let mut schedule = Schedule::new(&plan.margins.groups, seed);
         // Undoing eight coin flips returns to the data once in 256 runs, if the order is right.
         let returns = (0..100).any(|block| {
-            chains.restart(&plan.hidden, Stream::Forward(block), seed);
+            chains.restart(&plan.hidden, block, seed);
             (0..2).for_each(|round| unwatched(|watch| chains.trade(schedule.global(round), watch)));
             chains.distances(&data).contains(&0)
         });
@@ -226,8 +238,8 @@ fn a_changed_margin_is_caught() {
     wrong_columns.words = vec![0b011, 0b011, 0b110];
     for mut chains in engines(&margins) {
         for wrong in [&wrong_rows, &wrong_columns] {
-            chains.restart(wrong, Stream::Backward, 0);
-            assert!(chains.measure(&mut |_, _, _| {}, &mut Watch::new(&mut || Ok(()))).is_err());
+            chains.restart(wrong, 0, 0);
+            assert!(chains.measure(&mut |_, _| {}, &mut Watch::new(&mut || Ok(()))).is_err());
         }
     }
 }
@@ -247,7 +259,73 @@ fn a_seed_gives_the_same_draws_on_every_path() {
     }
 }
 
-/// Shapes for each width of lane, and for the scalar engine.
+#[test]
+fn the_plain_trade_deals_uniformly() {
+    let (a, b) = (plain::Row::from([0, 1, 2]), plain::Row::from([2, 3, 4, 5]));
+    let (mut rng, mut counts) = (ChaCha8Rng::seed_from_u64(0), HashMap::new());
+    let mask = |row: plain::Row| row.iter().map(|item| 1 << item).sum::<u64>();
+    for _ in 0..10_000 {
+        let (a, b) = plain::trade(&a, &b, &mut rng);
+        *counts.entry((mask(a), mask(b))).or_default() += 1;
+    }
+    assert_distributed(&counts, &deals(mask(a), mask(b)).into_iter().map(|deal| (deal, 0.1)).collect());
+}
+
+/// Lists in which each item is there by chance, at a rate that differs from row to row.
+fn random_lists(rows: usize, items: i64, rate: f64) -> Vec<Vec<i64>> {
+    let mut rng = ChaCha8Rng::seed_from_u64(rows as u64);
+    let mut list = |row: usize| {
+        let rate = rate * [1.0, 0.15, 1.0, 1.9, 0.6][row % 5];
+        (0..items).filter(|_| rand::RngExt::random_bool(&mut rng, rate)).collect()
+    };
+    (0..rows).map(&mut list).collect()
+}
+
+#[test]
+fn every_engine_draws_from_the_null_of_the_plain_version() {
+    const DRAWS: usize = 1000;
+    let isa = InstructionSet::best();
+    for (items, engine) in
+        [(10, Engine::Lanes { mask_bytes: 2 }), (24, Engine::Lockstep), (24, Engine::Scalar)]
+    {
+        let lists = random_lists(9, items, 0.4);
+        let data = plain_rows(&lists);
+        let drawn = plain::draws(&data, DRAWS, 30, &mut ChaCha8Rng::seed_from_u64(1));
+        let values: Vec<_> = drawn.iter().map(|draw| plain::measure(Statistic::S2, draw)[0]).collect();
+        let p_value = plain::p_value(plain::measure(Statistic::S2, &data)[0], &values);
+
+        let mut plan =
+            plan(&lists, Test { draws: 20_000, trades: 30, seed: 1, statistic: Some(Statistic::S2) }, isa);
+        plan.engine = engine;
+        let fast = &conclude(&plan, isa)[0];
+        let (mean, sd) = (fast.null_mean.unwrap(), fast.null_sd.unwrap());
+        let moment =
+            |power| values.iter().map(|value| ((value - mean) / sd).powi(power)).sum::<f64>() / DRAWS as f64;
+        let error = 1.0 / (DRAWS as f64).sqrt();
+        assert!(moment(1).abs() < 4.0 * error && (moment(2) - 1.0).abs() < 6.0 * error, "{engine:?}");
+        assert!((fast.p_value.unwrap() - p_value).abs() < 2.0 * error, "{engine:?}");
+    }
+}
+
+/// The shapes have hands of one, two and four words, and overlaps of one and two bytes.
+#[test]
+fn the_lockstep_engine_gives_the_results_of_the_scalar_one() {
+    for (rows, items, rate) in
+        [(19, 50, 0.3), (7, 64, 0.5), (30, 130, 0.5), (11, 256, 0.5), (9, 500, 0.1), (700, 20, 0.5)]
+    {
+        let test =
+            Test { draws: 70, trades: 4, seed: 3, statistic: (items > 256).then_some(Statistic::CScore) };
+        let mut plan = plan(&random_lists(rows, items, rate), test, InstructionSet::Portable);
+        assert_eq!(plan.engine, Engine::Lockstep);
+        let outcomes =
+            Vec::from_iter(InstructionSet::available().into_iter().map(|isa| conclude(&plan, isa)));
+        plan.engine = Engine::Scalar;
+        let expected = conclude(&plan, InstructionSet::Portable);
+        assert!(outcomes.iter().all(|outcomes| *outcomes == expected), "{rows} x {items}");
+    }
+}
+
+/// Shapes for each width of lane, and for the lockstep engine.
 fn lists() -> impl Strategy<Value = Vec<Vec<i64>>> {
     let shapes = prop_oneof![(2..=16i64, 16..=16i64), (17..=64i64, 2..=8i64), (17..150i64, 9..20i64)];
     shapes.prop_flat_map(|(items, longest)| {
@@ -275,19 +353,10 @@ proptest! {
     }
 
     #[test]
-    fn observed_statistics_follow_their_definitions(lists in lists()) {
-        let items = Vec::from_iter(lists.iter().flatten().copied().collect::<BTreeSet<_>>());
-        let both = |a, b| lists.iter().filter(|list| list.contains(&a) && list.contains(&b)).count() as f64;
-        let pairs: Vec<_> = items.iter().flat_map(|&a| items.iter().filter(move |&&b| a < b).map(move |&b| (a, b))).collect();
-        let total = |term: &dyn Fn(i64, i64) -> f64| pairs.iter().map(|&(a, b)| term(a, b)).sum::<f64>();
-        let ratio = |top: f64, bottom: f64| vec![(bottom > 0.0).then(|| top / bottom)];
+    fn observed_statistics_are_those_of_the_plain_version(lists in lists()) {
         for statistic in Statistic::ALL {
-            let expected = match statistic {
-                Statistic::MeanGap => ratio(total(&|a, b| both(a, b) * (b - a) as f64), total(&both)),
-                Statistic::Pair => pairs.iter().map(|&(a, b)| Some(both(a, b))).collect(),
-                Statistic::S2 => ratio(total(&|a, b| both(a, b).powi(2)), pairs.len() as f64),
-                Statistic::CScore => ratio(total(&|a, b| (both(a, a) - both(a, b)) * (both(b, b) - both(a, b))), pairs.len() as f64),
-            };
+            let values = plain::measure(statistic, &plain_rows(&lists)).into_iter();
+            let expected: Vec<_> = values.map(|value| Some(value).filter(|value| !value.is_nan())).collect();
             let test = Test { draws: 1, trades: 1, seed: 0, statistic: Some(statistic) };
             let observed: Vec<_> = run(&lists, test, InstructionSet::best()).iter().map(|row| row.observed).collect();
             prop_assert_eq!(observed, expected);

@@ -1,19 +1,16 @@
 //! Long chains that start at the data, for diagnosing the sampler. They give no p-values.
 
-use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use anyhow::{Result, ensure};
 
-use super::chains::{self, Chains, Watch};
+use super::chains::{Chains, Engine, Watch};
 use super::matrix::Rows;
-use super::plan::{Budget, bytes_per_thread};
-use super::random::Stream;
-use super::scalar::ScalarChain;
+use super::plan::{Budget, FEWER_ROWS, GAP_NEEDS_NUMBERS, bytes_per_thread};
 use super::schedule::Schedule;
 use super::statistic::{Recording, Records, Statistic};
 use crate::simd::InstructionSet;
 
 /// What one trade is.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub enum Sampler {
     /// All rows trade, in pairs.
     Global,
@@ -22,7 +19,6 @@ pub enum Sampler {
 }
 
 /// Chains that discard `burn_in` trades and then record a step after every `thin`.
-#[derive(Serialize, Deserialize)]
 pub struct Trace {
     pub chains: u64,
     pub steps: u64,
@@ -40,6 +36,9 @@ pub struct TracePoint {
 }
 
 impl Trace {
+    /// What a point takes on its way to the host.
+    pub const POINT_BYTES: usize = 160;
+
     pub fn run(
         &self,
         rows: Rows,
@@ -48,16 +47,19 @@ impl Trace {
         watch: &mut Watch,
     ) -> Result<Vec<TracePoint>> {
         let Self { chains: count, steps, thin, burn_in, .. } = *self;
+        ensure!(!rows.has_names(), GAP_NEEDS_NUMBERS);
         let items = rows.items()?;
         budget.admit(&[
-            (bytes_per_thread(rows.count(), items.len()), "give source fewer rows or items"),
-            (100.0 * count as f64 * steps as f64, "lower steps or chains"),
+            (bytes_per_thread(rows.count(), items.len()), FEWER_ROWS),
+            (Self::POINT_BYTES as f64 * count as f64 * steps as f64, "lower steps or chains"),
         ])?;
         let (margins, data) = rows.into_matrix(items);
-        let mut chains: Box<dyn Chains> = match self.sampler {
-            Sampler::Global if count > 1 => chains::fastest(&margins, isa),
-            _ => Box::new(ScalarChain::new(&margins, isa)),
+        // Each block of chains goes on to new rounds, so the lockstep engine would give other values.
+        let engine = match self.sampler {
+            Sampler::Global if count > 1 => Engine::fastest(&margins, 1),
+            _ => Engine::Scalar,
         };
+        let mut chains = engine.chains(&margins, isa);
 
         let mut schedule = Schedule::new(&margins.groups, self.seed);
         let mut rounds = 0..;
@@ -65,22 +67,22 @@ impl Trace {
             Sampler::Global => rounds
                 .by_ref()
                 .take(trades as usize)
-                .try_for_each(|round| chains.trade(schedule.global(round), watch)),
+                .try_for_each(|round| chains.round(schedule.global(round), watch)),
             Sampler::Sequential => {
-                chains.trade(schedule.sequential(rounds.next().unwrap_or(0), trades as usize), watch)
+                chains.round(schedule.sequential(rounds.next().unwrap_or(0), trades as usize), watch)
             }
         };
-        let recording = Recording { overall: Some(Statistic::MeanGap), overlap_bytes: None };
+        let recording = Recording { overall: Some(Statistic::MeanGap), overlap_bytes: 0 };
         let denominator = Statistic::MeanGap.denominator(&margins);
         let mut points = Vec::new();
         for first in (0..count).step_by(chains.width()) {
             let width = chains.width().min((count - first) as usize);
-            chains.restart(&data, Stream::Forward(first), self.seed);
+            chains.restart(&data, first, self.seed);
             advance(&mut *chains, burn_in, watch)?;
             for step in 0..steps {
                 advance(&mut *chains, thin, watch)?;
                 let mut records = Records::default();
-                recording.record(&margins, &mut *chains, width, &mut records, watch)?;
+                recording.record(&margins, &mut *chains, 0..width, &mut records, isa, watch)?;
                 points.extend((first..).zip(records.numerators).map(|(chain, numerator)| TracePoint {
                     chain,
                     step,

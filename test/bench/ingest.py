@@ -68,7 +68,10 @@ def _draw(maps: str, draws: int) -> None:
 def _plan(tables: Path) -> None:
     with tempfile.TemporaryDirectory() as work:
         Shell().rows(
-            "SET threads = 1", "cluster/plans.sql", tables=tables, plans=Path(work) / "plans.parquet"
+            "SET threads = 1",
+            "cluster/export_maps.sql",
+            tables=tables,
+            exported_maps=Path(work) / "maps.parquet",
         )
 
 

@@ -63,9 +63,7 @@ def test_the_real_maps_give_the_published_null(real, shared, strata, prefix, mea
 
 
 def test_the_real_maps_mix_as_published(real):
-    trace = (
-        "SELECT mean_gap FROM _harvest_curveball_trace('maps', steps := 20000, burn_in := 100) ORDER BY step"
-    )
+    trace = "SELECT mean_gap FROM curveball_trace('maps', steps := 20000, burn_in := 100) ORDER BY step"
     gaps = real.execute(trace).fetchnumpy()["mean_gap"]
     lags = [np.corrcoef(gaps[lag:], gaps[:-lag])[0, 1] for lag in (1, 2, 5)]
     assert lags == approx([0.51, 0.26, 0.04], abs=0.03)
@@ -108,7 +106,7 @@ def test_every_column_matches_an_enumerated_null(con):
         least, most = (np.mean(scores.max(1) >= score + slack) for slack in (0.04, -0.04))
         assert least - 0.006 <= pair["p_familywise"] <= most + 0.006
 
-    sequential = "_harvest_curveball_trace('maps', sampler := 'sequential', steps := 20000, thin := 50)"
+    sequential = "curveball_trace('maps', sampler := 'sequential', steps := 20000, thin := 50)"
     moments = con.execute(f"SELECT avg(mean_gap), stddev(mean_gap) FROM {sequential}").fetchone()
     gaps = both @ (b - a) / observed.sum()
     assert moments == approx((gaps.mean(), gaps.std()), abs=0.006)

@@ -16,9 +16,9 @@ def test_shares_in_any_order_give_the_same_tests(demo_out, demo_results, tmp_pat
         rows = shell.rows(
             *steps,
             "CREATE TABLE mapped_sockets (disabled_slices INTEGER[], lot VARCHAR)",
+            "CREATE VIEW lot_sockets AS FROM mapped_sockets",
             "study/curveball/curveball_tests.sql",
             "FROM curveball_tests",
-            several_lots=False,
         )
     assert {row["null_model"] for row in rows} == {"overall", "within lots"}
     assert [tuple(row.values()) for row in rows] == demo_results.sql("FROM curveball_tests").fetchall()

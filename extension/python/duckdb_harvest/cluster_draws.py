@@ -32,18 +32,16 @@ def _draw(shell: Shell, tables: Path, work: Path, scheduler: str) -> list[str]:
     if not isinstance(shares, int) or shares < 1:
         raise HarvestError(f"cluster_shares must be a whole number from 1 up, not {shares}")
     print(f"Sending the draws to the cluster in {shares} shares", flush=True)
-    plans = work / "plans.parquet"
-    shell.rows("cluster/plans.sql", tables=tables, plans=plans)
-    parts = cluster.each(scheduler, work, partial(_draw_share, shell, plans), range(shares))
-    return [
-        f"SET VARIABLE plans = {literal(glob.escape(str(plans)))}",
-        f"SET VARIABLE parts = {literal([glob.escape(str(path)) for path in parts])}",
-        "cluster/null_tests.sql",
-    ]
+    maps = work / "maps.parquet"
+    shell.rows("cluster/export_maps.sql", tables=tables, exported_maps=maps)
+    files = cluster.each(scheduler, work, partial(_draw_share, shell, maps), range(shares))
+    patterns = [glob.escape(str(file)) for file in files]
+    return [f"SET VARIABLE share_files = {literal(patterns)}", "cluster/null_tests.sql"]
 
 
-def _draw_share(shell: Shell, plans: Path, share: int, settings: Sequence[str]) -> Path:
+def _draw_share(shell: Shell, maps: Path, share: int, settings: Sequence[str]) -> Path:
     # A name of its own, so that a second attempt never meets a first.
-    parts = plans.with_name(f"{uuid.uuid4()}.parquet")
-    shell.rows(*settings, "cluster/draw.sql", plans=glob.escape(str(plans)), share=share, parts=parts)
-    return parts
+    file = maps.with_name(f"{uuid.uuid4()}.parquet")
+    pattern = glob.escape(str(maps))
+    shell.rows(*settings, "cluster/draw_share.sql", exported_maps=pattern, share=share, share_file=file)
+    return file

@@ -3,7 +3,7 @@
 CREATE OR REPLACE TABLE work.autocorrelation AS
 WITH trace AS (
     SELECT step, mean_gap
-    FROM _harvest_curveball_trace('mapped_sockets', steps := $mixing_steps, burn_in := $mixing_burn_in, seed := $seed)
+    FROM curveball_trace('mapped_sockets', steps := $mixing_steps, burn_in := $mixing_burn_in, seed := $seed)
 )
 SELECT lag, corr(earlier.mean_gap, later.mean_gap ORDER BY earlier.step) AS correlation
 FROM trace AS earlier

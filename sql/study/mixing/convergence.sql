@@ -2,12 +2,12 @@
 -- Reads: greedy_maps, mapped_sockets
 CREATE OR REPLACE TABLE work.convergence AS
 WITH traces AS (
-    SELECT 'data' AS start, * FROM _harvest_curveball_trace(
+    SELECT 'data' AS start, * FROM curveball_trace(
         'mapped_sockets', chains := $rhat_chains, steps := $rhat_steps, thin := $trades, burn_in := $rhat_burn_in,
         seed := xor($seed, 1)
     )
     UNION ALL
-    SELECT 'greedy', * FROM _harvest_curveball_trace(
+    SELECT 'greedy', * FROM curveball_trace(
         'greedy_maps', chains := $rhat_chains, steps := $rhat_steps, thin := $trades, burn_in := $rhat_burn_in,
         seed := xor($seed, 2)
     )

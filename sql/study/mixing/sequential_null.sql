@@ -7,7 +7,7 @@ SET VARIABLE sequential_trades = (SELECT greatest(count(*), 1) * $sequential_tra
 CREATE OR REPLACE TABLE work.sequential_null AS
 WITH sequential AS (
     SELECT ordered_avg(mean_gap) AS mean, ordered_sd(mean_gap) AS sd, count(mean_gap) AS draws
-    FROM _harvest_curveball_trace(
+    FROM curveball_trace(
         'mapped_sockets', sampler := 'sequential', steps := $sequential_draws, thin := $sequential_trades,
         burn_in := $sequential_trades, seed := $seed
     )

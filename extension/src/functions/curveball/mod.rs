@@ -1,39 +1,32 @@
-//! The curveball null.
+//! The curveball null. Each public function is a macro, put together from the SQL files here:
+//!
+//! | Function | Reads the source | Plans | Then |
+//! |---|---|---|---|
+//! | `curveball_pvalue` | `lists.sql` | `batches.sql` | `parts.sql`, `conclude.sql` |
+//! | `curveball_share` | `lists.sql` | `batches.sql` | `parts.sql` |
+//! | `curveball_combine` | | | `conclude.sql` |
+//! | `curveball_null` | `lists.sql` | `batches.sql` | `null.sql` |
+//! | `curveball_draws` | `lists.sql` | `batches.sql` | `draws.sql` |
+//! | `curveball_trace` | `lists.sql` | | one call |
 
+mod call;
+mod conclude;
+mod draws;
+mod lists;
+mod null;
+mod plan;
 mod pvalue;
-mod rows;
 mod trace;
 
-use anyhow::{Context as _, Result};
-use harvest_kernels::curveball::{Budget, Watch};
+use anyhow::Result;
 
-use crate::ffi::{Arguments, Context, Literal, Registry, Signature};
-
-const NAME: &str = "curveball_pvalue";
+use crate::ffi::Registry;
 
 pub fn register(registry: &Registry) -> Result<()> {
-    rows::register(registry)?;
+    plan::register(registry)?;
+    conclude::register(registry)?;
     pvalue::register(registry)?;
+    null::register(registry)?;
+    draws::register(registry)?;
     trace::register(registry)
-}
-
-/// Adds the parameters that every function of the null has.
-fn with_seed_and_columns(signature: Signature) -> Signature {
-    signature
-        .optional("seed", Literal::Integer(0))
-        .optional("items", Literal::Text("disabled_slices"))
-        .optional("strata", Literal::Null)
-}
-
-fn check_items(arguments: &Arguments) -> Result<()> {
-    arguments.get::<String>("items").map(drop).context("items must name a column")
-}
-
-fn budget(context: &Context) -> Result<Budget> {
-    Ok(Budget { bytes: context.memory_limit()?, threads: context.threads()? as u64 })
-}
-
-/// Runs `work` so that Ctrl-C stops it.
-fn watched<T>(context: &Context, work: impl FnOnce(&mut Watch) -> Result<T>) -> Result<T> {
-    work(&mut Watch::new(&mut || context.check_interrupt()))
 }

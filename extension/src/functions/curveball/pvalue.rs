@@ -1,114 +1,79 @@
-//! `curveball_pvalue`: a macro that makes a plan, has DuckDB's threads draw its parts, and concludes.
+//! `curveball_pvalue`, and its two halves for several machines: `curveball_share` and `curveball_combine`.
 
-use anyhow::{Context as _, Result};
-use harvest_kernels::curveball::{Plan, Rows, Statistic, Test};
+use anyhow::Result;
+use harvest_kernels::curveball::Test;
 
-use super::{NAME, budget, watched, with_seed_and_columns};
-use crate::ffi::{Arguments, Blob, Context, Literal, Registry, Signature, sql_struct};
-use crate::host::blobs::{pack, unpack};
-use crate::host::options::{FromArguments, Packed};
-use crate::host::settings::instruction_set;
+use super::call::{Function, run};
+use super::conclude::Part;
+use super::lists;
+use super::plan::{self, Job, SAMPLER_AND_STATISTIC};
+use crate::ffi::{Blob, Context, Registry, Signature};
+use crate::host::memory::afford_result;
+
+pub const SHARE: &str = "curveball_share";
+
+const READ_PARTS: &str = "
+    WITH _harvest_parts AS (
+        SELECT
+            coalesce(*COLUMNS('^(part|_harvest_none)$'))::BLOB AS part,
+            coalesce(*COLUMNS('^(item_names|_harvest_none)$')) AS item_names
+        FROM (SELECT *, NULL AS _harvest_none FROM harvest_table(source)), _harvest_columns(source) AS _harvest_found
+        WHERE _harvest_require(
+            '{function}', source::VARCHAR, _harvest_found.names, ['part', 'item_names'], 'give it the rows of curveball_share'
+        )
+    )";
 
 pub fn register(registry: &Registry) -> Result<()> {
-    let step = |name: &str, parameters| {
-        Signature::internal(&format!("_harvest_curveball_{name}"), NAME).required(parameters)
-    };
-    registry
-        .bare_table::<Packed<Test>>(&step("options", &["draws", "trades", "statistic", "seed", "items"]))?;
-    // It runs before the options are checked, so it takes anything.
-    registry.scalar(&step("parts", &["draws"]), |_, (draws,): (Option<u64>,)| {
-        Ok(Test::parts(draws.unwrap_or_default()))
-    })?;
-    registry.scalar(&step("plan", &["options", "lists"]), plan)?;
-    registry.scalar(&step("draw", &["plan", "part"]), draw)?;
-    registry.scalar(&step("conclude", &["plan", "parts"]), conclude)?;
+    registry.scalar(
+        &Signature::internal("_harvest_curveball_draw", "").required(&["batch", "job", "function"]),
+        draw,
+    )?;
+    let batches = lists::sql("0", "NOT MATERIALIZED") + &plan::sql(&Test::BATCHES.to_string());
+    let parts = |wanted| batches.clone() + &include_str!("parts.sql").replace("{wanted}", wanted);
+    let conclude = include_str!("conclude.sql");
 
-    let signature = Signature::public(
-        NAME,
-        "Tests which items occur together more or less often than the row and column totals explain",
-        "WITH maps(disabled_slices) AS (VALUES ([0, 1]), ([0, 1]), ([2, 3]), ([1, 3])) \
-         FROM curveball_pvalue('maps', draws := 999)",
-    )
-    .required(&["source"])
-    .optional("draws", Literal::Integer(100_000))
-    .optional("trades", Literal::Integer(40));
-    let signature = with_seed_and_columns(signature).optional("statistic", Literal::Null);
-    registry.table_macro(&signature, include_str!("pvalue.sql"))
-}
-
-impl FromArguments for Test {
-    fn parse(arguments: &Arguments) -> Result<Self> {
-        super::check_items(arguments)?;
-        let statistics = Statistic::ALL.map(|statistic| (statistic.name(), statistic));
-        let named = arguments.get::<Option<String>>("statistic")?;
-        Ok(Self {
-            draws: arguments.integer("draws", 1..=Self::MAX_DRAWS)?,
-            trades: arguments.integer("trades", 1..=Self::MAX_TRADES)?,
-            seed: arguments.integer("seed", i64::MIN..=i64::MAX)?,
-            statistic: named.map(|_| arguments.choice("statistic", &statistics)).transpose()?,
-        })
+    Function {
+        name: "curveball_pvalue",
+        description: "Tests which items occur together more or less often than the row and column totals explain",
+        example: "WITH maps(disabled_slices) AS (VALUES ([0, 1]), ([0, 1]), ([2, 3]), ([1, 3])) \
+                  FROM curveball_pvalue('maps', draws := 999)",
+        required: &[],
+        optional: &SAMPLER_AND_STATISTIC,
     }
-}
+    .register(registry, &(parts("_harvest_batch IS NOT NULL") + conclude))?;
 
-/// NULL for a source without lists, which the later steps pass on as an empty result.
-fn plan(context: &Context, (test, rows): (Blob, Blob)) -> Result<Option<Vec<Blob>>> {
-    let rows: Rows = unpack(&rows)?;
-    if rows.count() == 0 {
-        return Ok(None);
+    let in_share = "_harvest_batch % TRY_CAST(shares AS BIGINT) = TRY_CAST(share AS BIGINT)";
+    Function {
+        name: SHARE,
+        description: "Makes one of several shares of the draws of curveball_pvalue, so that machines can divide \
+                      the work. share runs from 0 to shares - 1. The rows are for curveball_combine.",
+        example: "WITH maps(disabled_slices) AS (VALUES ([0, 1]), ([0, 1]), ([2, 3]), ([1, 3])) \
+                  SELECT count(*) FROM curveball_share('maps', share := 0, shares := 2, draws := 999)",
+        required: &["share", "shares"],
+        optional: &SAMPLER_AND_STATISTIC,
     }
-    let (test, budget, isa) = (unpack(&test)?, budget(context)?, instruction_set(context)?);
-    pack(&watched(context, |watch| Plan::new(rows, test, budget, isa, watch))?).map(|plan| Some(vec![plan]))
-}
+    .register(registry, &(parts(in_share) + "FROM _harvest_parts"))?;
 
-fn unpack_plan(mut list: Vec<Blob>) -> Result<Plan> {
-    unpack(&list.pop().context("the plan is missing")?)
-}
-
-fn draw(context: &Context, (plan, part): (Vec<Blob>, i64)) -> Result<Blob> {
-    let (plan, isa) = (unpack_plan(plan)?, instruction_set(context)?);
-    pack(&watched(context, |watch| plan.draw(part.try_into()?, isa, watch))?)
-}
-
-sql_struct! {
-    struct ResultRow {
-        statistic: String,
-        slice_a: Option<i64>,
-        slice_b: Option<i64>,
-        observed: Option<f64>,
-        null_mean: Option<f64>,
-        null_sd: Option<f64>,
-        z: Option<f64>,
-        p_value: Option<f64>,
-        p_familywise: Option<f64>,
-        n_rows: i64,
-        draws: i64,
-        trades: i64,
-        seed: i64,
-        status: String,
-        critical_z: Option<f64>,
+    Function {
+        name: "curveball_combine",
+        description: "Gives the result of curveball_pvalue from the rows of all the shares of curveball_share",
+        example: "WITH maps(disabled_slices) AS (VALUES ([0, 1]), ([0, 1]), ([2, 3]), ([1, 3])), \
+                  shares AS (FROM curveball_share('maps', 0, 2, draws := 999) \
+                  UNION ALL FROM curveball_share('maps', 1, 2, draws := 999)) \
+                  FROM curveball_combine('shares')",
+        required: &[],
+        optional: &[],
     }
+    .register(registry, &format!("{READ_PARTS}\n{conclude}"))
 }
 
-fn conclude(context: &Context, (plan, parts): (Vec<Blob>, Vec<Blob>)) -> Result<Vec<ResultRow>> {
-    let plan = unpack_plan(plan)?;
-    let parts = parts.into_iter().map(|part| unpack(&part)).collect::<Result<_>>()?;
-    let outcomes = watched(context, |watch| plan.conclude(parts, watch))?;
-    let rows = outcomes.into_iter().map(|outcome| ResultRow {
-        statistic: outcome.statistic.name().to_owned(),
-        slice_a: outcome.items.map(|items| items[0]),
-        slice_b: outcome.items.map(|items| items[1]),
-        observed: outcome.observed,
-        null_mean: outcome.null_mean,
-        null_sd: outcome.null_sd,
-        z: outcome.z,
-        p_value: outcome.p_value,
-        p_familywise: outcome.p_familywise,
-        n_rows: plan.rows() as i64,
-        draws: plan.test.draws as i64,
-        trades: plan.test.trades as i64,
-        seed: plan.test.seed,
-        status: outcome.status.to_owned(),
-        critical_z: outcome.critical_z,
-    });
-    Ok(rows.collect())
+fn draw(context: &Context, (batch, job, function): (i64, Vec<Blob>, String)) -> Result<Blob> {
+    run(context, &function, |isa, watch| {
+        let Job { fingerprint, plan } = Job::unpack(job)?;
+        let draws = plan.draw(batch.try_into()?, isa, watch)?;
+        let part = Part { fingerprint, plan: (batch == 0).then_some(plan), draws }.pack()?;
+        // Under LATERAL, one chunk has a part for each of many tests.
+        afford_result(context, &[2, part.0.len()], "lower draws")?;
+        Ok(part)
+    })
 }

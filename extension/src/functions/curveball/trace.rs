@@ -1,53 +1,35 @@
-//! `_harvest_curveball_trace`: `chain, step, mean_gap` along chains that start at the source's matrix.
+//! `curveball_trace`: the mean gap along chains that start at the source's matrix.
 
 use anyhow::Result;
 use harvest_kernels::curveball::{Sampler, Test, Trace};
 
-use super::{budget, watched, with_seed_and_columns};
-use crate::ffi::{Arguments, Blob, Context, Literal, Registry, Signature, sql_struct};
-use crate::host::blobs::unpack;
-use crate::host::options::{FromArguments, Packed};
-use crate::host::settings::instruction_set;
+use super::call::{Call, Function, SEED_AND_COLUMNS, run, within_budget};
+use super::lists::{self, Lists};
+use crate::ffi::{Context, Literal, Registry, Signature, sql_struct};
 
-const NAME: &str = "_harvest_curveball_trace";
-const BODY: &str = "
-    SELECT unnest(_harvest_curveball_walk(options, lists), recursive := true)
-    FROM _harvest_curveball_walk_options(chains, steps, thin, burn_in, sampler, seed, items, strata),
-        _harvest_curveball_rows(source, items, strata)";
+const WALK: &str =
+    "SELECT unnest(_harvest_curveball_walk({call}, _harvest_rows), recursive := true) FROM _harvest_lists";
 
 pub fn register(registry: &Registry) -> Result<()> {
-    let with_options = |signature: Signature| {
-        with_seed_and_columns(
-            signature
-                .optional("chains", Literal::Integer(1))
-                .optional("steps", Literal::Integer(200))
-                .optional("thin", Literal::Integer(1))
-                .optional("burn_in", Literal::Integer(0))
-                .optional("sampler", Literal::Text("global")),
-        )
-    };
-    let options = with_options(Signature::internal("_harvest_curveball_walk_options", NAME));
-    registry.bare_table::<Packed<Trace>>(&options)?;
-    registry.scalar(
-        &Signature::internal("_harvest_curveball_walk", NAME).required(&["options", "lists"]),
-        walk,
-    )?;
-    registry.table_macro(&with_options(Signature::internal(NAME, NAME).required(&["source"])), BODY)
-}
-
-impl FromArguments for Trace {
-    fn parse(arguments: &Arguments) -> Result<Self> {
-        super::check_items(arguments)?;
-        let samplers = [("global", Sampler::Global), ("sequential", Sampler::Sequential)];
-        Ok(Self {
-            chains: arguments.integer("chains", 1..=Test::MAX_DRAWS)?,
-            steps: arguments.integer("steps", 1..=Test::MAX_DRAWS)?,
-            thin: arguments.integer("thin", 1..=Test::MAX_TRADES)?,
-            burn_in: arguments.integer("burn_in", 0..=Test::MAX_TRADES)?,
-            sampler: arguments.choice("sampler", &samplers)?,
-            seed: arguments.integer("seed", i64::MIN..=i64::MAX)?,
-        })
+    registry
+        .scalar(&Signature::internal("_harvest_curveball_walk", "").required(&["call", "lists"]), walk)?;
+    let chains = [
+        ("chains", Literal::Integer(1)),
+        ("steps", Literal::Integer(200)),
+        ("thin", Literal::Integer(1)),
+        ("burn_in", Literal::Integer(0)),
+        ("sampler", Literal::Text("global")),
+    ];
+    Function {
+        name: "curveball_trace",
+        description: "The mean gap along Markov chains that start at the data, to see how fast the trades mix: \
+                      one row per chain and step",
+        example: "WITH maps(disabled_slices) AS (VALUES ([0, 1]), ([0, 1]), ([2, 3]), ([1, 3])) \
+                  FROM curveball_trace('maps', steps := 5)",
+        required: &[],
+        optional: &[&chains[..], &SEED_AND_COLUMNS].concat(),
     }
+    .register(registry, &(lists::sql("0", "NOT MATERIALIZED") + WALK))
 }
 
 sql_struct! {
@@ -58,11 +40,22 @@ sql_struct! {
     }
 }
 
-fn walk(context: &Context, (trace, rows): (Blob, Blob)) -> Result<Vec<Point>> {
-    let (trace, rows): (Trace, _) = (unpack(&trace)?, unpack(&rows)?);
-    let (budget, isa) = (budget(context)?, instruction_set(context)?);
-    let points = watched(context, |watch| trace.run(rows, budget, isa, watch))?.into_iter();
-    Ok(points
-        .map(|at| Point { chain: at.chain as i64, step: at.step as i64, mean_gap: at.mean_gap })
-        .collect())
+fn walk(context: &Context, (call, Lists(rows)): (Call, Lists)) -> Result<Vec<Point>> {
+    run(context, &call.function, |isa, watch| {
+        let trace = Trace {
+            chains: call.integer("chains", 1..=Test::MAX_DRAWS)?,
+            steps: call.integer("steps", 1..=Test::MAX_DRAWS)?,
+            thin: call.integer("thin", 1..=Test::MAX_TRADES)?,
+            burn_in: call.integer("burn_in", 0..=Test::MAX_TRADES)?,
+            sampler: call
+                .choice("sampler", &[("global", Sampler::Global), ("sequential", Sampler::Sequential)])?,
+            seed: call.seed()?,
+        };
+        let points = within_budget(context, |budget| trace.run(rows?, budget, isa, watch))?;
+        context.hold((Trace::POINT_BYTES * points.len()) as u64);
+        Ok(points
+            .iter()
+            .map(|at| Point { chain: at.chain as i64, step: at.step as i64, mean_gap: at.mean_gap })
+            .collect())
+    })
 }
