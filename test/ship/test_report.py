@@ -88,6 +88,12 @@ def test_the_answer_follows_the_checks(edited, edit, word):
     assert wording.answer(tables["fleet"], cards, tables["unmapped"]).word == word
 
 
+def test_a_socket_whose_die_is_unknown_needs_attention(edited):
+    edit = "UPDATE current_sockets SET state = 'unidentified' WHERE node = 9 AND socket = 0"
+    _lost, row = rows_of(edited(edit), "attention")["attention"]
+    assert (row["node"], row["sockets"]) == ("9", [0]) and "fit no known processor" in row["why"]
+
+
 def test_every_class_of_incident_is_explained(demo_results):
     comment = """SELECT comment FROM duckdb_columns()
         WHERE (schema_name, table_name, column_name) = ('main', 'incidents', 'kind')"""
@@ -98,7 +104,8 @@ def test_every_class_of_incident_is_explained(demo_results):
 def test_the_cards_give_totals_and_nodes_in_plain_words(real_page):
     text = real_page.inner_text("#checks")
     assert not re.search(r"_|\w/|\(s\)|\bopen\b|flagged|mirror|steady", text)
-    assert "47 of 1,671,297 socket-days" in text and "On 21 it kept all its CPUs: nodes 296, 356." in text
+    assert "47 of 1,671,297 socket-days" in text
+    assert "On 21 of them, only the sensor was silent: nodes 296, 356." in text
     assert real_page.locator("[data-check=socket_tag_swaps] a").count() == 23
     assert (
         "23 of the 161 times" in text
@@ -110,6 +117,7 @@ def test_the_real_record_shows_its_lots_and_its_silent_nodes(real_page):
     assert real_page.locator("section > .missing").count() == 0
     assert real_page.locator("#attention a").all_inner_texts() == ["980", "981", "982", "983"]
     assert "lot boundary lies before rack 22" in real_page.inner_text("#maps")
+    assert "p = 1 × 10⁻⁵" in real_page.inner_text("#pairs")
     assert "For 49 of the sockets, that is an earlier one" in real_page.inner_text("#maps")
     assert real_page.locator("[data-figure=racks]").evaluate("chart => chart.layout.shapes[0].x0") == 21.5
     assert real_page.locator("[data-figure=pairs] .shapelayer path").count() == 20

@@ -1,6 +1,7 @@
 """report.html: the tables of results.duckdb as one page that needs no network. It runs no test of its own."""
 
 import os
+import re
 from pathlib import Path
 
 import jinja2
@@ -14,6 +15,7 @@ from duckdb_harvest.report.tables import QUERIES, read_tables
 
 NAME = "report.html"
 PAGE = Path(__file__).with_name("page")
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def write_report(database: Path) -> None:
@@ -77,9 +79,9 @@ def _number(value: float | None, digits: int = 3) -> str:
     """Whole numbers in full, others to `digits` significant ones."""
     if value is None:
         return "–"
-    text = (
-        f"{value:,.0f}" if float(value).is_integer() or abs(value) >= 10**digits else f"{value:,.{digits}g}"
-    )
+    is_whole = float(value).is_integer() or abs(value) >= 10**digits
+    text = f"{value:,.0f}" if is_whole else f"{value:,.{digits}g}"
+    text = re.sub(r"e(-\d+)", lambda found: f" × 10{str(int(found[1])).translate(SUPERSCRIPTS)}", text)
     return text.replace("-", "−")
 
 

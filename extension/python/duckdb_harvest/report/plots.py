@@ -35,8 +35,8 @@ def slice_rates(axes: Axes, rows: Rows) -> None:
         )
     axes.set(xlabel="Slice", ylabel="Sockets that lack the slice", ylim=(0, None))
     axes.xaxis.set_major_locator(_whole_numbers())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend()
+    axes.yaxis.set_major_formatter(FuncFormatter(_percent))
+    _figure(axes).legend(loc="outside upper right", ncols=2, columnspacing=1, handletextpad=0.2)
 
 
 def rack_rates(axes: Axes, rows: Rows) -> None:
@@ -174,7 +174,7 @@ def mitigations(axes: Axes, rows: Rows) -> None:
         marker = MARKERS[index % len(MARKERS)]
         axes.semilogx(column(points, "kept"), column(points, "recovery"), marker=marker, label=str(days))
     axes.set(xlabel="Samples kept", ylabel="Maps recovered")
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
+    axes.xaxis.set_major_formatter(FuncFormatter(_percent))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(title="Days pooled")
 
@@ -216,6 +216,10 @@ def _figure(axes: Axes) -> Figure:
 
 def _whole_numbers(most: int = 12) -> MaxNLocator:
     return MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+
+
+def _percent(share: float, _tick: int) -> str:
+    return f"{100 * share:g}%"
 
 
 def _fill(index: int) -> dict[str, Any]:

@@ -16,11 +16,13 @@ from duckdb_harvest.results import Connection
 
 QUERIES = Path(__file__).with_name("queries")
 DEFINITIONS = QUERIES / "shared/definitions.sql"
-# Tables that add to a query without being its subject. Results that lack one get an empty one.
+# Tables that add to a query without being its subject. Results that lack one get an empty one,
+# with these columns. Nodes and racks take their types from `maps`.
 OPTIONAL = {
-    "lots": "rack INTEGER, lot VARCHAR",
-    "lifecycle_figures": "figure VARCHAR, value DOUBLE",
-    "day_usage": "verdict VARCHAR, socket_days BIGINT",
+    "lots": "rack, '' AS lot",
+    "lifecycle_figures": "'' AS figure, 0::DOUBLE AS value",
+    "day_usage": "'' AS verdict, 0 AS socket_days",
+    "current_sockets": "node, socket, '' AS state, NULL::DATE AS since",
 }
 
 Row = dict[str, Any]
@@ -30,7 +32,7 @@ Rows = list[Row]
 def read_tables(con: Connection, queries: Iterable[Path]) -> dict[str, Rows]:
     """The rows of each query, by its file's name."""
     for table in OPTIONAL.keys() - results.tables(con).keys():
-        con.execute(f"CREATE OR REPLACE TEMP TABLE {table} ({OPTIONAL[table]})")
+        con.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS SELECT {OPTIONAL[table]} FROM maps LIMIT 0")
     for statement in con.extract_statements(DEFINITIONS.read_text(encoding="utf-8")):
         with contextlib.suppress(duckdb.CatalogException):
             con.execute(statement)

@@ -22,6 +22,10 @@ WITH reasons(urgency, node, socket, since, why) AS (
         -- A silence is also unresolved if the socket is back, and has yet to give a clean day.
         AND last_day >= (SELECT quantile_disc(last_clean_day, 0.5) FROM drawn_stays WHERE is_latest)
         AND NOT EXISTS (FROM dies WHERE (dies.node, dies.socket) = (incidents.node, incidents.socket) AND valid_to > last_day)
+    UNION ALL
+    SELECT 6, node, socket, since, 'Its latest readings fit no known processor, so it may hold another than is drawn here.'
+    FROM current_sockets
+    WHERE state = 'unidentified'
 )
 SELECT reasons.node::VARCHAR AS node, rack_name AS rack, list(socket ORDER BY socket) AS sockets, since, why,
     urgency <= 2 AS lacks_cores

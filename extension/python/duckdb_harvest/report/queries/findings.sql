@@ -8,10 +8,11 @@ cases(name, place, node, wording) AS (
     FROM short_days, day_totals
     UNION ALL
     SELECT 'collector_faults', CASE cause WHEN 'deconfiguration' THEN 2 WHEN 'sensor dropout' THEN 3 ELSE 4 END AS place, node,
-        ['On {} the system lost CPUs too', 'On {} it kept all its CPUs', '{} cannot be judged'][place - 1]
+        'On {} of them, '
+            || ['the operating system lost CPUs too', 'only the sensor was silent', 'the cause is unknown'][place - 1]
     FROM short_days
     UNION ALL
-    SELECT 'collector_faults', 5, node, '{} other time(s) it lacked CPUs that no sensor accounts for'
+    SELECT 'collector_faults', 5, node, 'On {} occasion(s), the operating system lacked CPUs that no sensor accounts for'
     FROM os_departures
     WHERE NOT matched
     UNION ALL
