@@ -134,8 +134,7 @@ def _walk(script, node, ctes, is_argument):
             _walk(script, child, ctes, inside and not is_option)
 
 
-def parse_all(folder=None):
-    folder = folder or locations.scripts()
+def parse_all(folder):
     paths = sorted(str(path.relative_to(folder)) for path in folder.rglob("*.sql"))
     return {path: parse(path, (folder / path).read_text()) for path in paths}
 
@@ -161,15 +160,19 @@ def declaration_faults(scripts):
             yield path, "should begin by saying what one row is"
 
 
-def scope_faults(scripts, order):
-    """What the scripts in `order` hand on other than by a stored relation, or read before it is made."""
+def scope_faults(scripts, order, parameters):
+    """What the scripts in `order` hand on other than by a stored relation, or read before it is made.
+
+    Only run.sql is a whole program. Any other may count on what a script outside it makes.
+    """
     known = {name for script in scripts.values() for name in script.makes}
-    parameters = {name for path in scripts_read_by("parameters.sql") for name in scripts[path].sets}
+    is_part = order[-1] != "run.sql"
+    given = known - {name for path in order for name in scripts[path].makes} if is_part else set()
     shared = parameters | scripts["macros.sql"].variables | {"tables", "database", "data"}
     setters = {name for path in order for name in scripts[path].sets} - shared
     makers = {}
     for script in (scripts[path] for path in order):
-        for name in script.reads(known):
+        for name in script.reads(known) - given:
             if name not in makers:
                 yield script.path, f"reads {name} before any script has made it"
             elif makers[name].makes[name] and not makers[name].path.startswith("publish/"):
@@ -211,6 +214,16 @@ def function_faults(scripts):
             yield path, f"calls {name}, which has no description and example"
 
 
+def faults(folder):
+    scripts = parse_all(folder)
+    declaring = scripts_read_by("parameters.sql", folder)
+    parameters = {name for path in declaring for name in scripts[path].sets}
+    found = {*declaration_faults(scripts), *macro_faults(scripts), *function_faults(scripts)}
+    for runner in (path for path in scripts if Path(path).name == "run.sql"):
+        found.update(scope_faults(scripts, scripts_read_by(runner, folder), parameters))
+    return [f"sql/{path}: {fault}" for path, fault in sorted(found)]
+
+
 def diagram():
     """The stages as a Mermaid chart. An arrow that a longer path implies is left out."""
     every = [step for step in plan(locations.scripts()) if isinstance(step, Stage)]
@@ -237,8 +250,8 @@ def _fixed(script, known):
 
 def main(arguments):
     folders = tuple(re.sub(r"^sql/?", "", name) for name in arguments if name != "--fix") or ("",)
-    scripts = parse_all()
     if "--fix" in arguments:
+        scripts = parse_all(locations.scripts())
         known = {name for script in scripts.values() for name in script.makes}
         for path, script in scripts.items():
             if path.startswith(folders) and (needs_declaration(script) or READS.search(script.text)):
@@ -246,12 +259,8 @@ def main(arguments):
                 Path(locations.scripts() / path).write_text(script.text)
         if folders == ("",):
             MANUAL.write_text(re.sub(r"(?s)```mermaid.*?```", diagram(), MANUAL.read_text()))
-    found = [*declaration_faults(scripts), *scope_faults(scripts, scripts_read_by("run.sql"))]
-    faults = [
-        f"sql/{path}: {fault}"
-        for path, fault in sorted({*found, *macro_faults(scripts), *function_faults(scripts)})
-    ]
-    sys.exit("\n".join(fault for fault in faults if fault.removeprefix("sql/").startswith(folders)) or 0)
+    found = [fault for fault in faults(locations.scripts()) if fault.removeprefix("sql/").startswith(folders)]
+    sys.exit("\n".join(found) or 0)
 
 
 if __name__ == "__main__":
