@@ -5,7 +5,8 @@ CREATE OR REPLACE TABLE work.fading_days AS
 WITH days AS (
     SELECT node, socket, day, max_n, threshold_n
     FROM socket_days
-    WHERE reason = 'undersampled' AND n_full > 0 AND n_cores - n_full BETWEEN 1 AND $fade_cores
+    -- n_full is NULL where the source did not count each core.
+    WHERE reason = 'undersampled' AND max_n > threshold_n AND coalesce(n_cores - n_full, 1) BETWEEN 1 AND $fade_cores
 ),
 -- Only the daily counts say which cores those are.
 lagging AS (
@@ -14,6 +15,7 @@ lagging AS (
     FROM presence JOIN days USING (node, socket, day)
     WHERE n BETWEEN 1 AND threshold_n
     GROUP BY node, socket, day, max_n
+    HAVING count(*) <= $fade_cores
 ),
 -- The days on which the collector stops or resumes a metric look the same, and are left out.
 outage_edges AS (
