@@ -1,6 +1,8 @@
 """Incidents and the watchlist where the collector fails, parts are mixed, or the OS has no record."""
 
-from lifecycle.runs import rows, run, verdicts
+import pandas as pd
+
+from lifecycle.runs import MAPS, rows, run, verdicts
 from pipeline import harvest, open_results
 from simulated_fleet import Fleet
 
@@ -95,4 +97,16 @@ def test_a_loss_in_one_socket_does_not_confirm_a_dropout_in_the_other(tmp_path):
     assert rows(run(fleet, tmp_path, **AUTO), INCIDENTS) == [
         (3, 0, "sensor dropout", "restored"),
         (3, 1, "core loss", "restored"),
+    ]
+
+
+def test_a_socket_whose_counts_are_all_zero_keeps_its_row(tmp_path):
+    fleet = Fleet(nodes=6, days=3)
+    file = fleet.write(tmp_path / "tables") / "daily/daily.parquet"
+    counts = pd.read_parquet(file)
+    counts.loc[(counts.node == 2) & (counts.socket == 1), "n"] = 0
+    counts.to_parquet(file)
+    results = run(fleet, tmp_path, MAPS)
+    assert rows(results, "SELECT node, socket, status_code FROM maps WHERE status <> 'ok'") == [
+        (2, 1, "no_sample")
     ]

@@ -12,7 +12,9 @@ from stages.runs import rows
 def test_the_analysis_can_be_changed(demo_out, tmp_path):
     shutil.copytree(demo_out / "simulated", tmp_path / "out/simulated")
     lots = []
-    for command in re.findall(r"(?m)^harvest ((?:run|init) .*)", (REPOSITORY / "docs/tutorial.md").read_text()):
+    for command in re.findall(
+        r"(?m)^harvest ((?:run|init) .*)", (REPOSITORY / "docs/tutorial.md").read_text()
+    ):
         process = harvest(*shlex.split(command), cwd=tmp_path)
         assert process.returncode == 0, f"{command}: {process.stderr}"
         if command.startswith("run"):
