@@ -24,6 +24,13 @@ CREATE OR REPLACE TEMP MACRO require_columns(label, source, needed, remedy) AS (
     FROM (SELECT list(lower(column_name)) AS names FROM (DESCRIBE FROM harvest_table(source)))
 );
 
+-- The text of a warning about data that do not fit parameters which the user chose. If they are defaults, an error.
+CREATE OR REPLACE TEMP MACRO warn_or_stop(is_chosen, problem) AS CASE
+    WHEN getvariable('on_misfit') NOT IN ('error', 'warn') THEN error('harvest: on_misfit must be error or warn')
+    WHEN is_chosen OR getvariable('on_misfit') = 'warn' THEN 'Warning: ' || problem
+    ELSE error('harvest: ' || problem || chr(10) || 'If the defaults are right and the data are damaged, set on_misfit to warn.')
+END;
+
 -- Count tables
 
 -- The time slots of a day, for the steps that need them before the cadence is measured. An archive has one every 20 s.
@@ -39,20 +46,13 @@ CREATE OR REPLACE TEMP MACRO thermal_wanted(label) AS
 -- The first day of a month that is labelled YY-MM or YYYY-MM.
 CREATE OR REPLACE TEMP MACRO month_start(label) AS
     try_strptime(CASE WHEN length(label) = 5 THEN '20' || label ELSE label END, '%Y-%m')::DATE;
-CREATE OR REPLACE TEMP MACRO utc_day(moment) AS make_timestamp(_harvest_utc_micros(moment))::DATE;
+CREATE OR REPLACE TEMP MACRO utc_day(moment) AS harvest_timestamp(moment)::DATE;
 
 -- The rows of one folder of the count tables, from Parquet or CSV, or none if it is absent.
 CREATE OR REPLACE TEMP MACRO stored(folder) AS TABLE
 FROM query(CASE
     WHEN getvariable('input_files')[folder] IS NULL THEN 'SELECT NULL AS node WHERE false'
-    ELSE format(
-        CASE
-            WHEN getvariable('input_files')[folder][1] ILIKE '%.parquet'
-                THEN 'FROM read_parquet({}, union_by_name := true, hive_partitioning := false)'
-            ELSE 'FROM harvest_csv({})'
-        END,
-        format('getvariable(''input_files'')[''{}'']', folder)
-    )
+    ELSE format('FROM harvest_table(getvariable(''input_files'')[''{}''])', folder)
 END);
 
 -- Every table gives its nodes the type that they have in daily/, so that they join.

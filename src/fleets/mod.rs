@@ -2,10 +2,12 @@
 
 pub mod blue_waters;
 pub mod columns;
-pub mod csv_layout;
-pub mod dates;
+pub mod csv;
+pub mod files;
 pub mod listings;
-pub mod numbers;
+pub mod node_names;
 pub mod sensor_names;
 pub mod series;
+pub mod survey;
 pub mod text;
+pub mod times;

@@ -40,9 +40,11 @@ pub fn folder_name(path: &str) -> &str {
 
 /// The node that a file is named after. Only known extensions go, so that `10.0.0.7` stays whole.
 pub fn node_of_file(path: &str) -> &str {
-    const EXTENSIONS: [&str; 12] =
-        ["txt", "log", "out", "prom", "json", "csv", "tsv", "parquet", "sdr", "sensors", "cpuinfo", "lst"];
-    let name = file_name(path);
+    const EXTENSIONS: [&str; 14] = [
+        "txt", "log", "out", "prom", "json", "csv", "tsv", "parquet", "parq", "pq", "sdr", "sensors",
+        "cpuinfo", "lst",
+    ];
+    let name = file_name(super::files::without_compression(path));
     match name.rsplit_once('.') {
         Some((stem, end)) if EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(end)) => stem,
         _ => name,
@@ -78,6 +80,11 @@ pub fn read_text(storage: &dyn Storage, path: &str, max_bytes: u64) -> Result<St
 /// Lines that end in LF, CR LF or CR.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.split('\r'))
+}
+
+/// The start of a file, without the line that was cut.
+pub fn whole_lines(text: &str) -> &str {
+    text[..text.rfind(['\n', '\r']).unwrap_or(0)].trim_end_matches('\r')
 }
 
 /// Whether a cell says that there is no value.

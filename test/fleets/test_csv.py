@@ -3,6 +3,7 @@
 import datetime
 
 import duckdb
+import pyarrow as pa
 import pytest
 
 CLEAN = "node,day,n,value\nné,2022-08-01,4320,38.5\nb,2022-08-31,7,\n"
@@ -92,6 +93,47 @@ def test_node_names_stay_as_typed(con, read, tmp_path, names):
     assert con.execute(query, [str(tmp_path / "t.csv")]).fetchall() == [(name,) for name in names]
 
 
+def test_patterns_and_masks_stay_as_typed(read):
+    assert read("pattern,mask\n1100,0x0c\n1001,12\n") == [("1100", "0x0c"), ("1001", "12")]
+
+
+@pytest.mark.parametrize("copies", [1, 20_000])
+@pytest.mark.parametrize("codec", ["gzip", "zstd"])
+def test_compressed_files_are_read_unless_they_are_cut(con, tmp_path, codec, copies):
+    header, rows = CLEAN.split("\n", 1)
+    packed = pa.compress(f"Counts\n{header}\n{rows * copies}".encode(), codec, asbytes=True)
+    (path := tmp_path / {"gzip": "t.csv.gz", "zstd": "t.csv.zst"}[codec]).write_bytes(packed)
+    assert con.execute("FROM harvest_table(?)", [str(path)]).fetchall() == ROWS * copies
+    path.write_bytes(packed[:-12])
+    with pytest.raises(duckdb.Error, match="t.csv"):
+        con.execute("FROM harvest_table(?)", [str(path)]).fetchall()
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "%d.%m.%Y %H:%M",
+        "%-m/%-d/%y %-I:%M:%S %p",
+        "%d %b %Y",
+        "%B %-d, %Y",
+        "%Y-%m-%dT%H:%M:%S.%g-03:30",
+        "%d-%m-%y",
+    ],
+)
+def test_strptime_reads_a_column_as_the_rules_for_single_times_do(con, tmp_path, spelling):
+    con.execute(f"""COPY (
+        SELECT strftime(make_timestamp((hash(i) % 1e15::BIGINT)::BIGINT), '{spelling}') AS time
+        FROM range(300) AS rows(i)
+    ) TO '{tmp_path}/t.csv' (DELIMITER ';')""")
+    query = f"""
+        SELECT count(*), count(*) FILTER (harvest_timestamp(cast_.time) <> TRY(harvest_timestamp(typed.time)))
+        FROM harvest_csv('{tmp_path}/t.csv') AS cast_
+        POSITIONAL JOIN harvest_csv('{tmp_path}/t.csv', text_columns := 'time') AS typed
+    """
+    (path := tmp_path / "t.csv").write_text(path.read_text().replace("\n", ";x\n"))
+    assert con.sql(query).fetchall() == [(300, 0)]
+
+
 def test_narrow_tables(read):
     assert read("node\na\nb\n") == [("a",), ("b",)]
     assert read("metric,n\nsum,1\nmean,2\n") == [("sum", 1), ("mean", 2)]
@@ -157,17 +199,25 @@ def test_the_user_or_the_last_line_settles_what_is_ambiguous(read):
     assert read(text, select="min(day)") == [(datetime.date(2022, 2, 1),)]
 
 
+def test_one_cell_outside_the_sample_settles_what_is_ambiguous(read):
+    row = "01/02/2022;4.320\n"
+    text = "day;n\n" + row * 5_000 + "13/02/2022;0,5\n" + row * 100_000
+    assert read(text, select="min(day), max(n)") == [(datetime.date(2022, 2, 1), 4320)]
+    with pytest.raises(duckdb.Error, match="date_order"):
+        read(text.replace("13/02", "12/02"))
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("7,01/02/2022,5,38", "column day: '01/02/2022' does not show which"),
-        ("7,2022-08-01 10:00,5,38", "has a time of day"),
-        ("7,2022-08-01,2.6,38", "column n: '2.6' is no whole number"),
-        ("7.0,2022-08-01,5,38", "column node: '7.0' is no integer.*text_columns"),
+        ("7,01/02/2022,5,38", "column day: '01/02/2022' on line 5002 does not show which"),
+        ("7,2022-08-01 10:00,5,38", "is no plain date"),
+        ("7,2022-08-01,2.6,38", "column n: '2.6' on line 5002 is no whole number"),
+        ("7.0,2022-08-01,5,38", "column node: '7.0' on line 5002 is no integer.*harvest_node_type"),
         ("7,2022-08-01,5,#REF!", "is a spreadsheet's error"),
-        ("7,2022-08-01,5", "has 3 fields where the header has 4"),
+        ("7,2022-08-01,5", "line 5002 has 3 fields where the header has 4"),
         ("7,2022-08-01,5,38,5", "Expected Number of Columns: 4"),
-        ("Total,,5,38", "is a row of totals"),
+        ("Total,,5,38", "line 5002 is a row of totals"),
         ('7,2022-08-01,5,"38', "Line: 5002"),
     ],
 )
@@ -193,7 +243,7 @@ def test_each_file_has_its_own_spelling_titles_and_faults(con, tmp_path):
     expected = [("01-13", 1.5), ("02-01", 2.5), ("02-13", None), ("01-13", 3.5), ("01-14", 4.5)]
     assert con.sql(query).fetchall() == expected
     (tmp_path / "e.csv").write_text(amid_filler("7,2022-08-01,5").replace(",", ";"))
-    with pytest.raises(duckdb.Error, match="e.csv: the row '7, 2022-08-01, 5' has 3 fields"):
+    with pytest.raises(duckdb.Error, match="e.csv: line 5002 has 3 fields"):
         con.sql(query).fetchall()
 
 

@@ -91,7 +91,7 @@ def test_prometheus_series_may_differ_in_their_labels(con, tmp_path):
     assert nodes(con, tmp_path / "range.json") == [(node, 0, 1740787200.5, 40) for node in ("1.1", "1.10")]
     result.clear()
     (tmp_path / "range.json").write_text(json.dumps(answer))
-    with pytest.raises(duckdb.Error, match="range.json holds no series over time"):
+    with pytest.raises(duckdb.Error, match="range.json: it holds no series over time"):
         nodes(con, tmp_path / "range.json")
 
 
@@ -119,6 +119,6 @@ def test_a_plain_table_pays_nothing_for_them(con, tmp_path):
     source = tmp_path / "plain.parquet"
     con.execute(f"COPY (SELECT now() AS time, 7 AS node, 'x' AS name, 1 AS value, 2 AS other) TO '{source}'")
     plan = con.execute(
-        f"EXPLAIN (FORMAT json) SELECT value FROM _harvest_sensor_table('{source}')"
+        f"EXPLAIN (FORMAT json) SELECT value FROM harvest_sensor_table('{source}')"
     ).fetchone()[1]
     assert [word for word in ("CASE", "FILTER", "regexp", "other", "_harvest_series(") if word in plan] == []

@@ -22,7 +22,9 @@ impl Registry {
         self.bare_table::<WithFiller<T>>(&scan)?;
         let arguments = signature.parameters.iter().map(|(name, default)| match default {
             // Converted in SQL, so that there is one rule for what a time is.
-            Some(Literal::NoTime) => format!("[_harvest_utc_micros({name})::VARCHAR, {name}::VARCHAR]"),
+            Some(Literal::NoTime) => {
+                format!("[epoch_us(TRY(harvest_timestamp({name})))::VARCHAR, {name}::VARCHAR]")
+            }
             _ => format!("\"{name}\""),
         });
         let call = format!("{}({})", scan.name, arguments.collect::<Vec<_>>().join(", "));

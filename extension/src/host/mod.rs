@@ -11,16 +11,16 @@ pub mod options;
 pub mod settings;
 mod source;
 mod ticks;
+mod timestamp;
 
 use anyhow::Result;
 
-use crate::ffi::{Registry, Signature};
+use crate::ffi::Registry;
 
 pub fn register(registry: &Registry) -> Result<()> {
     settings::register(registry)?;
     source::register(registry)?;
     columns::register(registry)?;
     ticks::register(registry)?;
-    let utc_micros = Signature::internal("_harvest_utc_micros", "").required(&["moment"]);
-    registry.scalar_macro(&utc_micros, include_str!("utc_micros.sql"))
+    timestamp::register(registry)
 }

@@ -148,7 +148,7 @@ impl Fold {
         let [complete, unobserved, stated] =
             ["complete", "unobserved", "stated"].map(|column| rows.or(column, "NULL"));
         format!(
-            "SELECT node, socket, _harvest_samples(_harvest_utc_micros({day}), {sampled}, {complete}::BOOLEAN, \
+            "SELECT node, socket, _harvest_samples(epoch_us(TRY(harvest_timestamp({day}))), {sampled}, {complete}::BOOLEAN, \
              {unobserved}::INTEGER[], {stated}::BOOLEAN, {}, {}) AS evidence FROM {} GROUP BY node, socket",
             self.function == Function::Days,
             self.limit_and_caller(),
@@ -169,7 +169,7 @@ impl Fold {
 
     /// `stated` are the arguments `column, cell, type, sensors`.
     fn of_statements(&self, rows: &Rows, stated: &str) -> String {
-        let day = if rows.has(&["day"]) { "true, _harvest_utc_micros(day)" } else { "false, 0" };
+        let day = if rows.has(&["day"]) { "true, epoch_us(TRY(harvest_timestamp(day)))" } else { "false, 0" };
         format!(
             "SELECT node, {} AS socket, _harvest_statements({day}, {stated}, {}) AS evidence FROM {} GROUP BY 1, 2",
             rows.or("socket", "0"),

@@ -2,25 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use harvest_kernels::marconi100;
 use harvest_kernels::presence::{TableDay, split_day};
 use harvest_kernels::sample::position;
 use harvest_kernels::simd::InstructionSet;
-use harvest_kernels::{MAX_CORES, marconi100};
 
 use super::readings::with_columns;
-use super::sensor_rows::{Meter, NodeState, SensorRow, add_rows};
-use crate::ffi::{
-    Aggregate, Any, Blob, Context, Date, GroupedRows, Literal, Registry, Signature, sql_struct,
-};
+use super::sensor_rows::{Meter, NodeState, SensorRow, add_rows, completed};
+use crate::ffi::{Aggregate, Any, Blob, Date, GroupedRows, Literal, Registry, Signature, sql_struct};
 
 const NAME: &str = "harvest_counts";
 
 pub fn register(registry: &Registry) -> Result<()> {
-    registry.scalar(
-        &Signature::internal("_harvest_unobserved", NAME).required(&["recorded", "cores"]),
-        unobserved,
-    )?;
     registry.aggregate::<NodeDays>(
         &Signature::internal("_harvest_node_days", NAME).required(&["micros", "numbers", "fields", "host"]),
     )?;
@@ -35,16 +29,7 @@ pub fn register(registry: &Registry) -> Result<()> {
         .required(&["source"])
         .optional("omits_silent", Literal::Boolean(false))
         .optional("cores", Literal::Integer(marconi100::CORES.into()));
-    registry.table_macro(&with_columns(signature), include_str!("counts.sql"))
-}
-
-fn unobserved(_: &Context, (recorded, cores): (Vec<i32>, Option<f64>)) -> Result<Vec<i32>> {
-    let cores = cores.unwrap_or_default();
-    ensure!(
-        cores.fract() == 0.0 && (1.0..=MAX_CORES.into()).contains(&cores),
-        "cores must be a whole number from 1 to {MAX_CORES}"
-    );
-    Ok((0..cores as i32).filter(|core| !recorded.contains(core)).collect())
+    registry.table_macro(&with_columns(signature), &completed(include_str!("counts.sql")))
 }
 
 sql_struct! {

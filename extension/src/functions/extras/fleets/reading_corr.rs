@@ -14,7 +14,7 @@ use harvest_kernels::simd::InstructionSet;
 use serde::{Deserialize, Serialize};
 
 use super::readings::with_columns;
-use super::sensor_rows::{Meter, NodeState, SensorRow, add_rows};
+use super::sensor_rows::{Meter, NodeState, SensorRow, add_rows, completed};
 use crate::ffi::{
     Aggregate, Any, Blob, Context, Date, FromSql, GroupedRows, Literal, Registry, Signature, sql_struct,
 };
@@ -43,7 +43,7 @@ pub fn register(registry: &Registry) -> Result<()> {
         .optional("decimate", Literal::Integer(1))
         .optional("grid", Literal::Null)
         .optional("min_rows", Literal::Integer(100));
-    registry.table_macro(&with_columns(signature), include_str!("reading_corr.sql"))
+    registry.table_macro(&with_columns(signature), &completed(include_str!("reading_corr.sql")))
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

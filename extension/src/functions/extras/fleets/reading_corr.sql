@@ -3,17 +3,17 @@ WITH _harvest_rows AS NOT MATERIALIZED (
         _harvest_table_sampling(
             epoch_us(cadence::INTERVAL), epoch_us(grid::INTERVAL), decimate::DOUBLE, min_rows::DOUBLE
         ) AS _sampling
-    FROM _harvest_sensor_rows(source, _harvest_column_options(source, pattern, node_column, timestamp_column, sensor_column, value_column))
+    FROM _harvest_sensor_rows(source, {options})
 ),
 -- A wide table's rows are folded as they come. A node for which that fails gets a plan for a second pass.
 _harvest_first_pass AS MATERIALIZED (
-    SELECT node, _harvest_node_pairs(micros, numbers, fields, _harvest_table_host(), _sampling, NULL) AS outcome
+    SELECT node, _harvest_node_pairs(micros, numbers, fields, _harvest_host_settings(true), _sampling, NULL) AS outcome
     FROM _harvest_rows
     GROUP BY node
 ),
 -- Without a plan to join, DuckDB does not read the source again.
 _harvest_second_pass AS (
-    SELECT node, _harvest_node_pairs(micros, numbers, fields, _harvest_table_host(), _sampling, plan) AS outcome
+    SELECT node, _harvest_node_pairs(micros, numbers, fields, _harvest_host_settings(true), _sampling, plan) AS outcome
     FROM _harvest_rows JOIN (SELECT node, outcome.plan AS plan FROM _harvest_first_pass WHERE outcome.plan IS NOT NULL) USING (node)
     GROUP BY node
 ),
@@ -26,7 +26,7 @@ _harvest_sorted AS (
         'harvest_reading_corr: {} gives node {}, {}; remove one of them', source::VARCHAR, node::VARCHAR, conflict
     )) END
     UNION ALL BY NAME
-    SELECT NULL AS node FROM _harvest_first_pass HAVING _harvest_require_sensors(source, count(*))
+    SELECT NULL AS node FROM _harvest_first_pass HAVING {no_sensors}
     ORDER BY month, node, socket
 )
 SELECT strftime(month, '%y-%m') AS year_month, node, socket, unnest(cores_a) AS core_a, unnest(cores_b) AS core_b,

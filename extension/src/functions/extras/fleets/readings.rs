@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use anyhow::{Context as _, Result, bail, ensure};
-use harvest_kernels::fleets::columns::{Columns, Named, Shape};
-use harvest_kernels::fleets::dates::{parse_instant, parse_packed};
+use anyhow::{Context as _, Result, ensure};
+use harvest_kernels::MAX_CORES;
+use harvest_kernels::fleets::columns::{Columns, Named, Shape, among};
 use harvest_kernels::fleets::sensor_names::{Position, SensorNames};
 use harvest_kernels::fleets::text::{clean, is_missing};
 
+use super::sensor_rows::completed;
 use super::sensor_table::{NO_COLUMN, NODE_BY_NAME, SERIES_SENSOR};
 use crate::ffi::{Context, Literal, Registry, Signature, sql_struct};
 
@@ -23,48 +24,54 @@ pub fn with_columns(signature: Signature) -> Signature {
 pub fn register(registry: &Registry) -> Result<()> {
     let internal = |name, parameters| Signature::internal(name, NAME).required(parameters);
     registry.scalar(&internal("_harvest_reading_columns", &["names", "role", "options"]), columns_for)?;
-    registry.scalar(&internal("_harvest_position", &["sensor", "pattern"]), position)?;
+    registry.scalar(&internal("_harvest_sensor_number", &["sensor", "pattern"]), sensor_number)?;
     registry.scalar(&internal("_harvest_degrees", &["text"]), degrees)?;
-    registry.scalar(&internal("_harvest_micros_of_text", &["text"]), micros_of_text)?;
-    registry.scalar(&internal("_harvest_micros_of_epoch", &["epoch"]), micros_of_epoch)?;
     registry.scalar_macro(
         &internal("_harvest_temperature", &["cell"]),
         "CASE WHEN typeof(cell) = 'VARCHAR' THEN _harvest_degrees(cell::VARCHAR) ELSE cell::DOUBLE END",
     )?;
     let signature = Signature::public(
         NAME,
-        "One row a core and time: node, socket, core, timestamp, value, from a table with a column for each sensor or \
+        "One row per core and time: node, socket, core, timestamp, value, from a table with a column for each sensor or \
          with sensor and value columns. It knows names such as p0_core3_temp; pattern is a regular expression for \
          others, with groups for socket and core. NULL and NaN are left out, unless keep_silent.",
         "WITH wide AS (SELECT 7 AS node, now() AS timestamp, 38 AS p0_core3_temp, 51 AS gpu0_core_temp) FROM harvest_readings('wide')",
     );
     let signature =
         with_columns(signature.required(&["source"])).optional("keep_silent", Literal::Boolean(false));
-    registry.table_macro(&signature, include_str!("readings.sql"))
+    registry.table_macro(&signature, &completed(include_str!("readings.sql")))
 }
 
 sql_struct! {
-    struct Options {
+    pub struct Options {
         source: String,
         pattern: Option<String>,
-        node: Option<String>,
-        time: Option<String>,
+        pub node: Option<String>,
+        pub time: Option<String>,
         sensor: Option<String>,
         value: Option<String>,
     }
 }
 
-sql_struct! {
-    pub struct Place {
-        pub socket: i32,
-        pub core: i32,
-    }
-}
-
+/// The columns that have a role, as a list for `COLUMNS`. Without `options`, the role is that of a tag.
+///
 /// Runs while the macro binds, so a source that does not fit is refused before any row is read.
-fn columns_for(_: &Context, (names, role, options): (Vec<String>, String, Options)) -> Result<Vec<String>> {
+fn columns_for(
+    _: &Context,
+    (names, role, options): (Vec<String>, String, Option<Options>),
+) -> Result<Vec<String>> {
     let names: Vec<_> =
         names.iter().map(String::as_str).filter(|name| !name.starts_with("_harvest_")).collect();
+    let Some(options) = options else {
+        let usual: &[&str] = match role.as_str() {
+            "field" => &["_field", "__name__"],
+            "measurement" => &["_measurement"],
+            "status" => &["status_code", "status"],
+            "value" => &["value", "_value"],
+            other => &[other],
+        };
+        return Ok(vec![among(&names, usual).unwrap_or(NO_COLUMN).to_owned()]);
+    };
     let named = Named {
         node: options.node.as_deref(),
         timestamp: options.time.as_deref(),
@@ -73,20 +80,31 @@ fn columns_for(_: &Context, (names, role, options): (Vec<String>, String, Option
     };
     let sensors = SensorNames::new(options.pattern.as_deref())?;
     let columns = Columns::choose(&names, &sensors, &named).context(options.source.clone())?;
-    let chosen = match (role.as_str(), columns.shape) {
+    let is_kept = |name: &&str| {
+        ![columns.node, columns.timestamp].contains(&Some(name))
+            && !["source_file", "node", "timestamp", "sensor"].contains(&name.to_ascii_lowercase().as_str())
+    };
+    let chosen = match (role.as_str(), &columns.shape) {
         ("node", _) => vec![columns.node.unwrap_or(NODE_BY_NAME)],
-        ("timestamp", _) => vec![columns.timestamp],
-        ("wide" | "readings", Shape::Wide(cores)) => cores,
-        ("sensor", Shape::Long { sensor, .. }) if sensor.eq_ignore_ascii_case("series") => {
+        ("timestamp", _) => vec![columns.require_timestamp().context(options.source)?],
+        ("wide" | "readings", Some(Shape::Wide(cores))) => cores.clone(),
+        ("sensor", Some(Shape::Long { sensor, .. })) if sensor.eq_ignore_ascii_case("series") => {
             vec![SERIES_SENSOR]
         }
-        ("sensor", Shape::Long { sensor: column, .. })
-        | ("socket", Shape::Placed { socket: column, .. })
-        | ("core", Shape::Placed { core: column, .. })
-        | ("readings", Shape::Long { value: column, .. } | Shape::Placed { value: column, .. }) => {
-            vec![column]
+        ("sensor", Some(Shape::Long { sensor: column, .. }))
+        | ("socket", Some(Shape::Placed { socket: column, .. }))
+        | ("core", Some(Shape::Placed { core: column, .. }))
+        | ("others", Some(Shape::Long { value: column, .. }))
+        | ("readings", Some(Shape::Long { value: column, .. } | Shape::Placed { value: column, .. })) => {
+            vec![*column]
         }
-        _ => vec![NO_COLUMN],
+        ("others", _) => {
+            let others: Vec<_> = names.iter().copied().filter(is_kept).collect();
+            ensure!(!others.is_empty(), "{} has no column beside its node and its time", options.source);
+            others
+        }
+        ("sensor", _) => vec![NO_COLUMN],
+        _ => columns.require_shape().map(|_| vec![NO_COLUMN]).context(options.source)?,
     };
     Ok(chosen.into_iter().map(str::to_owned).collect())
 }
@@ -98,7 +116,8 @@ struct KnownNames {
     positions: HashMap<String, Option<Position>>,
 }
 
-pub fn position(_: &Context, (name, pattern): (String, Option<String>)) -> Result<Option<Place>> {
+/// `socket * MAX_CORES + core`, if the name is that of a core's sensor.
+fn sensor_number(_: &Context, (name, pattern): (String, Option<String>)) -> Result<Option<i32>> {
     const MOST_NAMES: usize = 10_000;
     thread_local!(static KNOWN: RefCell<Option<KnownNames>> = const { RefCell::new(None) });
     KNOWN.with_borrow_mut(|slot| {
@@ -112,13 +131,14 @@ pub fn position(_: &Context, (name, pattern): (String, Option<String>)) -> Resul
         };
         let position = match known.positions.get(&name) {
             Some(&position) => position,
-            None if name == NO_COLUMN => None,
+            None if name.starts_with("_harvest_") => None,
             None => {
                 let position = known.sensors.position(&name)?;
                 *known.positions.entry(name).or_insert(position)
             }
         };
-        Ok(position.map(|Position { socket, core }| Place { socket: socket.into(), core: core.into() }))
+        Ok(position
+            .map(|Position { socket, core }| i32::from(socket) * i32::from(MAX_CORES) + i32::from(core)))
     })
 }
 
@@ -131,32 +151,4 @@ fn degrees(_: &Context, (text,): (String,)) -> Result<Option<f64>> {
     number.map(Some).with_context(|| {
         format!("a core's reading is '{text}', which is no number; retype or empty that cell")
     })
-}
-
-fn micros_of_text(context: &Context, (text,): (String,)) -> Result<i64> {
-    match (parse_instant(text.trim()), text.trim().parse()) {
-        (Some(micros), _) => Ok(micros),
-        (None, Ok(epoch)) => micros_of_epoch(context, (epoch,)),
-        _ => bail!(
-            "the time '{text}' is unknown or ambiguous; write it as YYYY-MM-DD HH:MM:SS, with an offset unless it is UTC"
-        ),
-    }
-}
-
-/// Between 1973 and 5138 the size of a Unix time tells its unit.
-fn micros_of_epoch(_: &Context, (epoch,): (f64,)) -> Result<i64> {
-    if let Some(micros) = parse_packed(epoch) {
-        return Ok(micros);
-    }
-    ensure!(
-        (1e8..1e20).contains(&epoch),
-        "the time {epoch} is no Unix time, and may be a spreadsheet's day number; write it as YYYY-MM-DD HH:MM:SS"
-    );
-    let micros = match epoch {
-        ..1e11 => epoch * 1e6,
-        ..1e14 => epoch * 1e3,
-        ..1e17 => epoch,
-        _ => epoch / 1e3,
-    };
-    Ok(micros.round() as i64)
 }

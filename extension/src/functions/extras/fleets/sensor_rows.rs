@@ -3,12 +3,10 @@
 //! A wide table keeps its rows, since a row for each reading costs twenty times as much.
 
 use anyhow::{Context as _, Result, bail, ensure};
-use harvest_kernels::sample::is_sample;
 use harvest_kernels::simd::InstructionSet;
 use harvest_kernels::{MAX_CORES, MAX_SOCKETS};
 use serde::{Deserialize, Serialize};
 
-use super::readings::{Place, position};
 use crate::ffi::{Aggregate, Blob, Context, FromSql, GroupedRows, Input, Registry, Signature};
 use crate::host::blobs::{pack, unpack};
 use crate::host::memory::Reservation;
@@ -18,52 +16,37 @@ const TILE_ROWS: usize = 32;
 /// Late in 2261, which leaves room for the arithmetic of a month.
 const LATEST_NANOS: u64 = 9_212_000_000_000_000_000;
 
-pub fn register(registry: &Registry) -> Result<()> {
-    let internal = |name, parameters| Signature::internal(name, "").required(parameters);
-    let with_limits = |body: &str| {
-        body.replace("{cores}", &MAX_CORES.to_string()).replace("{sockets}", &MAX_SOCKETS.to_string())
-    };
-    let rows = internal("_harvest_sensor_rows", &["source", "options"]);
-    registry.table_macro(&rows, &with_limits(include_str!("sensor_rows.sql")))?;
-    registry.scalar(
-        &Signature::internal("_harvest_sensor_numbers", "harvest_readings").required(&["names", "pattern"]),
-        numbers,
-    )?;
-    registry
-        .scalar(&internal("_harvest_has_sample", &["readings"]), |_, (readings,): (Vec<Option<f64>>,)| {
-            Ok(readings.into_iter().flatten().any(is_sample))
-        })?;
-    registry.scalar_macro(&internal("_harvest_socket_of", &["number"]), &with_limits("number // {cores}"))?;
-    registry.scalar_macro(&internal("_harvest_core_of", &["number"]), &with_limits("number % {cores}"))?;
-    registry.scalar_macro(
-        &internal("_harvest_column_options", &["source", "pattern", "node", "moment", "sensor", "reading"]),
-        "{'source': source::VARCHAR, 'pattern': pattern::VARCHAR, 'node': node::VARCHAR, 'time': moment::VARCHAR, \
-         'sensor': sensor::VARCHAR, 'value': reading::VARCHAR}",
-    )?;
-    // Never true. Sensor names that nothing matches would otherwise pass for a fleet without readings.
-    registry.scalar_macro(
-        &internal("_harvest_require_sensors", &["source", "found"]),
-        "CASE WHEN found = 0 THEN error(
-            'harvest_readings: ' || source::VARCHAR || ' has no row of a core''s sensor, such as p0_core3_temp; '
-            || 'give pattern for other sensor names. Without a sensor for each core, telemetry holds no map'
-        ) END",
-    )?;
-    // An aggregate cannot ask for settings, so they reach it as an argument.
-    registry.scalar(
-        &internal("_harvest_host_settings", &["wanted"]),
-        |context: &Context, (_,): (bool,)| {
-            let instructions = instruction_set(context)?.name().to_owned();
-            pack(&Settings { memory_limit: context.memory_limit()?, instructions })
-        },
-    )?;
-    registry.scalar_macro(&internal("_harvest_table_host", &[]), "_harvest_host_settings(true)")
+/// The arguments that say where a source keeps its readings, as one value. DuckDB allows no operator, such as
+/// `[1]`, in an expression that has `UNPACK`.
+const OPTIONS: &str = "{
+    'source': if(len(_harvest_names(source)) > 3, list_extract(_harvest_names(source), 1) || ' and other files', source::VARCHAR),
+    'pattern': pattern::VARCHAR, 'node': node_column::VARCHAR, 'time': timestamp_column::VARCHAR,
+    'sensor': sensor_column::VARCHAR, 'value': value_column::VARCHAR
+}";
+/// Never true. Sensor names that nothing matches would otherwise pass for a fleet without readings.
+const NO_SENSORS: &str = "CASE WHEN count(*) = 0 THEN error(
+    'harvest_readings: ' || source::VARCHAR || ' has no row of a core''s sensor, such as p0_core3_temp; '
+    || 'give pattern for other sensor names. Without a sensor for each core, telemetry holds no map'
+) END";
+
+/// The body of a macro, with the parts that several share filled in.
+pub fn completed(body: &str) -> String {
+    body.replace("{tagged_rows}", include_str!("tagged_rows.sql"))
+        .replace("{no_sensors}", NO_SENSORS)
+        .replace("{options}", OPTIONS)
+        .replace("{cores}", &MAX_CORES.to_string())
+        .replace("{sockets}", &MAX_SOCKETS.to_string())
 }
 
-/// The numbers of a wide table's columns. A table that is not wide has a placeholder, and no numbers.
-fn numbers(context: &Context, (names, pattern): (Vec<String>, Option<String>)) -> Result<Vec<i32>> {
-    let columns = names.into_iter().filter(|name| !name.starts_with("_harvest_"));
-    let places = columns.filter_map(|name| position(context, (name, pattern.clone())).transpose());
-    places.map(|place| place.map(|Place { socket, core }| socket * i32::from(MAX_CORES) + core)).collect()
+pub fn register(registry: &Registry) -> Result<()> {
+    let internal = |name, parameters| Signature::internal(name, "").required(parameters);
+    let rows = internal("_harvest_sensor_rows", &["source", "options"]);
+    registry.table_macro(&rows, &completed(include_str!("sensor_rows.sql")))?;
+    // An aggregate cannot ask for settings, so they reach it as an argument.
+    registry.scalar(&internal("_harvest_host_settings", &["wanted"]), |context: &Context, (_,): (bool,)| {
+        let instructions = instruction_set(context)?.name().to_owned();
+        pack(&Settings { memory_limit: context.memory_limit()?, instructions })
+    })
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,7 +66,7 @@ pub struct SensorRow<'a> {
     pub others: (&'a [Input], usize),
 }
 
-/// The state of an aggregate whose arguments start with `micros, numbers, fields, _harvest_table_host()`.
+/// The state of an aggregate whose arguments start with `micros, numbers, fields, _harvest_host_settings(true)`.
 pub trait NodeState: Aggregate {
     fn add(&mut self, row: SensorRow, isa: InstructionSet) -> Result<()>;
 

@@ -1,26 +1,30 @@
 -- One row per row of the source that has a core's cell, silent or not: the numbers of its sensors, and their
 -- readings as a list and as a struct. A long table has one of each. Inside COLUMNS, * is the list of the
 -- source's column names.
-WITH _harvest_picked AS (
+WITH _harvest_source AS NOT MATERIALIZED (
+    FROM query(_harvest_source_statement(_harvest_names(source), NULL, options))
+),
+_harvest_picked AS (
     SELECT *,
         COLUMNS(_harvest_reading_columns(*, 'node', options)) AS _harvest_name,
         COLUMNS(_harvest_reading_columns(*, 'timestamp', options)) AS _harvest_moment,
-        _harvest_position(COLUMNS(_harvest_reading_columns(*, 'sensor', options))::VARCHAR, struct_extract(options, 'pattern')) AS _harvest_place,
+        _harvest_sensor_number(COLUMNS(_harvest_reading_columns(*, 'sensor', options))::VARCHAR, struct_extract(options, 'pattern')) AS _harvest_place,
         COLUMNS(_harvest_reading_columns(*, 'socket', options)) AS _harvest_socket,
         COLUMNS(_harvest_reading_columns(*, 'core', options)) AS _harvest_core,
         -- The columns' names are taken from a type, so that DuckDB numbers them once and not for each row.
-        _harvest_sensor_numbers(
+        list_transform(
             struct_keys(cast_to_type(
                 {'_harvest_key': 0}, struct_pack(UNPACK(COLUMNS(_harvest_reading_columns(*, 'wide', options))), _harvest_key := 0)
             )),
-            struct_extract(options, 'pattern')
-        ) AS _harvest_wide
-    FROM _harvest_sensor_table(source, struct_extract(options, 'node'))
+            lambda _harvest_key: _harvest_sensor_number(_harvest_key, struct_extract(options, 'pattern'))
+        ) AS _harvest_listed,
+        list_filter(_harvest_listed, lambda _harvest_key: _harvest_key IS NOT NULL) AS _harvest_wide
+    FROM ({tagged_rows})
 ),
 _harvest_numbered AS (
     SELECT *,
         CASE
-            WHEN _harvest_core IS NULL THEN _harvest_place.socket * {cores} + _harvest_place.core
+            WHEN _harvest_core IS NULL THEN _harvest_place
             WHEN _harvest_whole_number(_harvest_socket) BETWEEN 0 AND {sockets} - 1
                 AND _harvest_whole_number(_harvest_core) BETWEEN 0 AND {cores} - 1
                 THEN _harvest_whole_number(_harvest_socket) * {cores} + _harvest_whole_number(_harvest_core)
@@ -35,11 +39,7 @@ _harvest_numbered AS (
 -- Other sensors' rows go first, since their cells need be no temperatures.
 _harvest_timed AS (
     SELECT *,
-        CASE
-            WHEN regexp_matches(typeof(_harvest_moment), '^(TIMESTAMP|DATE)') THEN _harvest_utc_micros(_harvest_moment)
-            WHEN typeof(_harvest_moment) = 'VARCHAR' THEN _harvest_micros_of_text(_harvest_moment::VARCHAR)
-            ELSE _harvest_micros_of_epoch(TRY_CAST(_harvest_moment AS DOUBLE))
-        END AS _harvest_micros,
+        epoch_us(harvest_timestamp(_harvest_moment)) AS _harvest_micros,
         _harvest_name IS NOT NULL AND _harvest_micros IS NOT NULL AS _harvest_is_placed
     FROM _harvest_numbered
     WHERE len(_harvest_wide) > 0 OR _harvest_number IS NOT NULL
@@ -51,7 +51,7 @@ _harvest_rows AS (
         row(UNPACK(_harvest_temperature(COLUMNS(_harvest_reading_columns(*, 'readings', options))))) AS fields,
         CASE
             WHEN _harvest_is_placed THEN true
-            WHEN _harvest_has_sample(list_value(UNPACK(_harvest_temperature(COLUMNS(_harvest_reading_columns(*, 'readings', options))))))
+            WHEN list_bool_or(list_value(UNPACK(isfinite(_harvest_temperature(COLUMNS(_harvest_reading_columns(*, 'readings', options)))))))
                 THEN error(
                     'harvest_readings: ' || struct_extract(options, 'source')
                     || ' has a reading without a node or a time; fill in or delete that row'

@@ -1,7 +1,7 @@
 -- Each table of InfluxDB's annotated CSV has a header of its own, which holds until the next.
-SELECT file, {columns}
+SELECT {columns}
 FROM (
-    SELECT file, c0, {cells} AS cells, c1 = 'result' AND c2 = 'table' AS is_header,
+    SELECT file, file_index, c0, {cells} AS cells, c1 = 'result' AND c2 = 'table' AS is_header,
         last_value(if(is_header, cells, NULL) IGNORE NULLS) OVER (ROWS UNBOUNDED PRECEDING) AS names
     FROM {records}
 )

@@ -1,13 +1,18 @@
 //! Which row of a file names its columns, and which rows are data.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 
-use super::sample::Row;
-use super::spelling::Cell;
+use super::column::Cell;
+use super::sample::{Row, rows};
 use crate::fleets::columns::is_among;
 use crate::fleets::text::is_missing;
 
 pub const MAX_COLUMNS: usize = 5_000;
+/// On a tie the last wins: commas may be decimal marks, and the others seldom occur by chance.
+const DELIMITERS: [u8; 4] = *b",|;\t";
+const ROWS_SEARCHED: usize = 200;
 
 #[derive(Clone, PartialEq)]
 pub struct Header {
@@ -18,8 +23,14 @@ pub struct Header {
 }
 
 impl Header {
-    /// The first row that fills most of the table's `width`. Titles and export details fill a cell or two.
-    pub(super) fn find(rows: &[Row], width: usize) -> Result<Self> {
+    /// The delimiter that most rows at the `start` of a file fit, and the first row that fills most of their
+    /// width. Titles and export details fill a cell or two.
+    pub fn find(start: &str) -> Result<(u8, Self)> {
+        let tables = DELIMITERS.map(|delimiter| (delimiter, rows(start, delimiter, ROWS_SEARCHED)));
+        let best = tables.iter().max_by_key(|(_, rows)| usual_width(rows).0);
+        let (delimiter, rows) =
+            best.filter(|(_, rows)| !rows.is_empty()).context("it is empty; export it again")?;
+        let width = usual_width(rows).1;
         ensure!(
             width <= MAX_COLUMNS,
             "it has more than {MAX_COLUMNS} columns; split it, or save it as Parquet"
@@ -38,7 +49,7 @@ impl Header {
             headings.len() == 1 || names.iter().any(|name| Cell::new(name, None).is_word()),
             "{header} is the first to fill the table, but names no column; add a header line, or quote decimal commas"
         );
-        Ok(Self { names, headings })
+        Ok((*delimiter, Self { names, headings }))
     }
 
     /// InfluxDB's annotated CSV: several tables, each under a header of its own.
@@ -73,6 +84,15 @@ impl Header {
 
 pub(super) fn is_flux_header(cells: &[String]) -> bool {
     matches!(cells, [_, result, table, ..] if result == "result" && table == "table") && cells[0].is_empty()
+}
+
+/// The number of rows that have the commonest number of fields above one, and that number.
+fn usual_width(rows: &[Row]) -> (usize, usize) {
+    let mut counts = BTreeMap::new();
+    for row in rows.iter().filter(|row| row.cells.len() > 1) {
+        *counts.entry(row.cells.len()).or_insert(0) += 1;
+    }
+    counts.into_iter().map(|(width, support)| (support, width)).max().unwrap_or((0, 1))
 }
 
 fn filled(cells: &[String]) -> impl Iterator<Item = &String> {

@@ -1,18 +1,16 @@
 //! Some rows of a file: all of a small one, and of a large one its start, its end and places between.
 
-use std::collections::BTreeMap;
 use std::fmt;
+use std::io::{BufRead, BufReader, Read};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use encoding_rs::Encoding;
 
 use super::header::{Header, MAX_COLUMNS, is_flux_header};
-use crate::fleets::text::{clean, lines};
-use crate::storage::ReadAt;
+use crate::fleets::files;
+use crate::fleets::text::{clean, lines, whole_lines};
+use crate::storage::Storage;
 
-/// On a tie the last wins: commas may be decimal marks, and the others seldom occur by chance.
-const DELIMITERS: [u8; 4] = *b",|;\t";
-const ROWS_FOR_HEADER: usize = 200;
 const START_BYTES: u64 = 256 << 10;
 const START_ROWS: usize = 1000;
 const SLICES: u64 = 32;
@@ -34,79 +32,117 @@ impl fmt::Display for Row {
     }
 }
 
-pub struct Sample {
+#[derive(Clone, Copy, PartialEq)]
+pub struct Dialect {
     pub encoding: &'static Encoding,
     pub delimiter: u8,
+    /// For a file that is too large to check here, whose sampled lines end alike and are no wider than the header.
+    pub is_strict: bool,
+    pub has_quoted_line_ends: bool,
+}
+
+pub struct Sample {
+    pub dialect: Dialect,
     pub header: Header,
     /// The rows of data.
     pub rows: Vec<Row>,
     /// Whether they are all that the file has.
     pub is_whole: bool,
-    /// Whether the lines end alike, and none is wider than the header.
-    pub is_regular: bool,
-    pub has_quoted_line_ends: bool,
 }
 
 impl Sample {
     /// A byte-order mark overrides `encoding`.
-    pub fn take(file: &dyn ReadAt, encoding: &'static Encoding) -> Result<Self> {
-        let is_whole = file.size() <= START_BYTES;
-        let bytes = read(file, 0, START_BYTES)?;
+    pub fn take(storage: &dyn Storage, path: &str, encoding: &'static Encoding) -> Result<Self> {
+        let bytes = files::read_start(storage, path, START_BYTES + 1)?;
+        let is_whole = bytes.len() as u64 <= START_BYTES;
         let (text, encoding, is_malformed) = encoding.decode(&bytes);
         let start = if is_whole { &text } else { whole_lines(&text) };
         ensure!(
             !(is_malformed && start.contains('\u{fffd}') || text.chars().take(8).any(|first| first == '\0')),
             "it is not {} text. If it is in another code page, name that, as in harvest_csv(path, encoding := \
-             'windows-1252'). If it is compressed or a workbook, save it as plain CSV",
+             'windows-1252'). If it is a workbook, save it as plain CSV",
             encoding.name()
         );
         ensure!(
             is_whole || !start.is_empty(),
             "its first line is too long; the limit is {MAX_COLUMNS} columns"
         );
+        let (delimiter, header) = Header::find(start)?;
 
-        let tables = DELIMITERS.map(|delimiter| (delimiter, rows(start, delimiter, ROWS_FOR_HEADER)));
-        let (delimiter, top) =
-            tables.iter().max_by_key(|(_, rows)| usual_width(rows).0).context("no delimiter")?;
-        ensure!(!top.is_empty(), "it is empty; export it again");
-        let (delimiter, header) = (*delimiter, Header::find(top, usual_width(top).1)?);
-
-        let mut parts = vec![rows(start, delimiter, if is_whole { usize::MAX } else { START_ROWS })];
-        let has_line_end = |row: &&Row| row.cells.iter().any(|cell| cell.contains('\n'));
-        let quoted = parts[0].iter().rfind(has_line_end).map(Row::to_string);
-        if let Some(row) = quoted.as_ref().filter(|_| is_whole) {
+        let is_seekable = !is_whole && !files::is_compressed(path);
+        let mut parts = vec![rows(start, delimiter, if is_seekable { START_ROWS } else { usize::MAX })];
+        let quoted = parts[0].iter().rfind(|row| row.cells.iter().any(|cell| cell.contains('\n')));
+        if let Some(row) = quoted.filter(|_| is_whole) {
             ensure!(start.matches('"').count() % 2 == 0, "a quote that is open on {row} is never closed");
         }
-        let mut line_ends = line_ends(start);
+        let (has_quoted_line_ends, mut line_ends) = (quoted.is_some(), line_ends(start));
         // A slice could start inside a quoted cell.
-        for slice in (1..=SLICES).filter(|_| !is_whole && quoted.is_none()) {
-            // An even offset is the start of a character in UTF-16 too.
-            let offset = (file.size() / SLICES * slice).saturating_sub(SLICE_BYTES) & !1;
-            let bytes = read(file, offset, if slice < SLICES { SLICE_BYTES } else { 2 * SLICE_BYTES })?;
-            let text = encoding.decode_without_bom_handling(&bytes).0;
-            let text = if slice < SLICES { whole_lines(&text) } else { &text };
-            let text = text.split_once(['\n', '\r']).map_or("", |(_, rest)| rest.trim_start_matches('\n'));
-            line_ends |= self::line_ends(text);
-            let last: Vec<_> = lines(text).collect();
-            let last = last[last.len().saturating_sub(SLICE_ROWS)..].join("\n");
-            parts.push(
-                rows(&last, delimiter, SLICE_ROWS).into_iter().map(|row| Row { line: None, ..row }).collect(),
-            );
+        if is_seekable && !has_quoted_line_ends {
+            for slice in slices(storage, path, encoding)? {
+                line_ends |= self::line_ends(&slice);
+                let last: Vec<_> = lines(&slice).collect();
+                let last =
+                    rows(&last[last.len().saturating_sub(SLICE_ROWS)..].join("\n"), delimiter, SLICE_ROWS);
+                parts.push(last.into_iter().map(|row| Row { line: None, ..row }).collect());
+            }
         }
         let is_narrow = parts.iter().flatten().all(|row| row.cells.len() <= header.names.len());
+        let is_strict = !is_whole && is_narrow && line_ends.count_ones() <= 1;
         let (header, rows) =
             if header.is_flux() { flux_rows(header, parts) } else { data_rows(header, parts)? };
-        let is_regular = is_narrow && line_ends.count_ones() <= 1;
         Ok(Self {
-            encoding,
-            delimiter,
+            dialect: Dialect { encoding, delimiter, is_strict, has_quoted_line_ends },
             header,
             rows,
             is_whole,
-            is_regular,
-            has_quoted_line_ends: quoted.is_some(),
         })
     }
+
+    /// Reads on beyond the sample, to the first record that `is_wanted`, and gives its line.
+    pub fn search(
+        &self,
+        storage: &dyn Storage,
+        path: &str,
+        poll: impl Fn() -> Result<()>,
+        mut is_wanted: impl FnMut(&csv::StringRecord) -> bool,
+    ) -> Result<Option<u64>> {
+        let Dialect { encoding, delimiter, .. } = self.dialect;
+        let first = self.rows.first().and_then(|row| row.line).unwrap_or(0);
+        let (mut file, mut above) = (BufReader::new(files::unpacked(storage, path)?), 0_u64);
+        loop {
+            poll()?;
+            // In blocks, so that a stray quote cannot make one record of the whole file.
+            let mut block = Vec::new();
+            file.by_ref().take(START_BYTES).read_to_end(&mut block)?;
+            file.by_ref().take(START_BYTES).read_until(b'\n', &mut block)?;
+            if !block.contains(&b'\n') || !encoding.is_ascii_compatible() {
+                return Ok(None);
+            }
+            let text = encoding.decode(&block).0;
+            let found =
+                records(&text, delimiter).find(|(line, record)| above + line >= first && is_wanted(record));
+            if let Some((line, _)) = found {
+                return Ok(Some(above + line));
+            }
+            above += lines(&text).count() as u64;
+        }
+    }
+}
+
+/// Whole lines from evenly spaced places, of which the last is the file's end.
+fn slices(storage: &dyn Storage, path: &str, encoding: &'static Encoding) -> Result<Vec<String>> {
+    let file = storage.open(path)?;
+    let slice = |number: u64| {
+        let end = file.size() * number / SLICES;
+        // An even offset is the start of a character in UTF-16 too.
+        let offset = end.saturating_sub(SLICE_BYTES) & !1;
+        let mut bytes = vec![0; (end - offset) as usize];
+        file.read_at(offset, &mut bytes)?;
+        let text = encoding.decode_without_bom_handling(&bytes).0;
+        let text = if number < SLICES { whole_lines(&text) } else { &text };
+        Ok(text.split_once(['\n', '\r']).map_or("", |(_, rest)| rest.trim_start_matches('\n')).to_owned())
+    };
+    (1..=SLICES).map(slice).collect()
 }
 
 /// The cells of each record that is not blank, with the line on which it ends.
@@ -120,7 +156,7 @@ pub fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, csv::Str
     })
 }
 
-fn rows(text: &str, delimiter: u8, limit: usize) -> Vec<Row> {
+pub(super) fn rows(text: &str, delimiter: u8, limit: usize) -> Vec<Row> {
     // After a space this parser takes quotes for text, and DuckDB's does not.
     let unquoted = |cell: &str| {
         let inner = cell.strip_prefix(' ').and_then(|cell| cell.trim().strip_prefix('"')?.strip_suffix('"'));
@@ -169,28 +205,9 @@ fn flux_rows(mut header: Header, parts: Vec<Vec<Row>>) -> (Header, Vec<Row>) {
     (header, rows)
 }
 
-fn read(file: &dyn ReadAt, offset: u64, length: u64) -> Result<Vec<u8>> {
-    let mut bytes = vec![0; length.min(file.size() - offset) as usize];
-    file.read_at(offset, &mut bytes)?;
-    Ok(bytes)
-}
-
-fn whole_lines(text: &str) -> &str {
-    text[..text.rfind(['\n', '\r']).unwrap_or(0)].trim_end_matches('\r')
-}
-
 /// A bit for each of CR LF, a lone LF and a lone CR.
 fn line_ends(text: &str) -> u8 {
     let pairs = text.matches("\r\n").count();
     let is_alone = |end: u8| memchr::memchr_iter(end, text.as_bytes()).count() > pairs;
     u8::from(pairs > 0) | u8::from(is_alone(b'\n')) << 1 | u8::from(is_alone(b'\r')) << 2
-}
-
-/// The number of rows that have the commonest number of fields above one, and that number.
-fn usual_width(rows: &[Row]) -> (usize, usize) {
-    let mut counts = BTreeMap::new();
-    rows.iter()
-        .filter(|row| row.cells.len() > 1)
-        .for_each(|row| *counts.entry(row.cells.len()).or_insert(0) += 1);
-    counts.into_iter().map(|(width, support)| (support, width)).max().unwrap_or((0, 1))
 }
