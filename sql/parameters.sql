@@ -9,6 +9,7 @@ SET VARIABLE seed = 0;
 SET VARIABLE threshold = 0.9::DOUBLE;  -- a clean day has more than this share of its samples on every core
 SET VARIABLE on_incomplete = 'error';  -- or 'skip' or 'allow', for a month that the gate refuses
 SET VARIABLE on_misfit = 'error';  -- or 'warn', for data that do not fit the fleet's parameters
+SET VARIABLE fit_days = 16;        -- the days that this check looks at; NULL for all
 SET VARIABLE cpu_numbering = 'auto';  -- 'power9': Linux numbers socket 0 first, a core's threads side by side; else 'unknown'
 
 -- Deriving the count tables from a raw archive

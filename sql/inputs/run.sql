@@ -7,3 +7,4 @@
 .read inputs/power_days.sql
 .read inputs/thermal_pairs.sql
 .read inputs/configured_cpus.sql
+.read ingest/fleet_fits.sql

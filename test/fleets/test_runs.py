@@ -43,7 +43,7 @@ def write_wide(fleet, path, without=()):
 
 
 def run(data, out, *arguments):
-    process = harvest("run", data, "--out", out, *QUICK, *arguments)
+    process = harvest("run", *(data if isinstance(data, list) else [data]), "--out", out, *QUICK, *arguments)
     assert process.returncode == 0, process.stderr
     return open_results(out / "results.duckdb"), process.stdout
 

@@ -75,7 +75,9 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 def shell_for(given: argparse.Namespace) -> Shell:
-    if paths := getattr(given, "paths", None):
-        given.data = Path(paths[0])
     options = {name: value for name in ("memory_limit", "threads") if (value := getattr(given, name))}
-    return Shell(read_fleet(given.fleet) if given.fleet else "", dict(given.set), options=options)
+    fleet, settings = read_fleet(given.fleet) if given.fleet else "", dict(given.set)
+    # A fleet file is a choice even where it repeats a default.
+    if fleet and "on_misfit" not in fleet:
+        settings.setdefault("on_misfit", "warn")
+    return Shell(fleet, settings, options=options)

@@ -4,9 +4,9 @@ import dataclasses
 from collections.abc import Collection
 from pathlib import Path
 
-from duckdb_harvest import fleets, ingest, inputs, readings
+from duckdb_harvest import ingest, readings
 from duckdb_harvest.errors import HarvestError
-from duckdb_harvest.inputs import Input, Kind
+from duckdb_harvest.inputs import Input, Kind, is_emptied_archive
 from duckdb_harvest.shell import Shell
 
 
@@ -21,18 +21,17 @@ class Ingestion:
     """The folder that holds the store, if that is not the output folder."""
 
 
-def count_tables(shell: Shell, data: Input | Path, out: Path, ingestion: Ingestion) -> tuple[Shell, Path]:
+def count_tables(shell: Shell, data: Input, out: Path, ingestion: Ingestion) -> tuple[Shell, Path]:
     """The parameters to go on with, and the count tables: `data` itself, or what we derive from it."""
     home = ingestion.home or out
-    if isinstance(data, Path):
-        data = inputs.find(shell, [data], home)
     if data.kind is Kind.ARCHIVE:
-        archive = data.paths[0] if len(data.paths) == 1 else list(data.paths)
+        if data.urls or not is_emptied_archive(data.paths[0], home):
+            shell.run("ingest/fit/archive_misfit.sql", "ingest/fit/print_misfit.sql", data=data.source)
+        archive = data.paths[0] if len(data.paths) == 1 and not data.urls else [*data.paths, *data.urls]
         return shell, ingest.update_store(shell, archive, home, ingestion.scheduler, ingestion.forget)
     if ingestion.forget:
         raise HarvestError(f"--forget removes a month from the store of a raw archive, but {data} is none")
     shell, tables = readings.count(shell, data, out)
-    fleets.check_fit(shell, tables)
     if data.kind is Kind.READINGS:
         readings.correlate(shell, data, tables)
     return shell, tables

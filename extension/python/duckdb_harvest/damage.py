@@ -3,22 +3,22 @@
 import contextlib
 import glob
 from collections.abc import Iterator
-from pathlib import Path
 
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.inputs import Input
 
 
 @contextlib.contextmanager
-def blamed_on_damaged_file(data: Input | Path) -> Iterator[None]:
+def blamed_on_damaged_file(data: Input) -> Iterator[None]:
     """If the block fails and a Parquet table under `data` cannot be read, report that instead."""
     try:
         yield
     except HarvestError:
         import duckdb
 
-        files = [file for file in getattr(data, "files", ()) if file.suffix in (".parquet", ".pq")]
-        for file in files or sorted(getattr(data, "paths", [data])[0].glob("*/[!._]*.parquet")):
+        named = [*data.files, *data.paths]
+        tables = [file for folder in named for file in sorted(folder.glob("*/[!._]*.parquet"))]
+        for file in [file for file in named if file.suffix in (".parquet", ".pq")] or tables:
             try:
                 with duckdb.connect() as con:
                     con.execute(

@@ -3,6 +3,7 @@
 import dataclasses
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -19,10 +20,16 @@ class Tree:
     """The files and folders that were not looked into, each with the reason."""
 
 
+def is_url(text: str) -> bool:
+    return bool(re.match(r"\w+://", text))
+
+
 def expand(typed: Paths) -> list[Path]:
-    """Absolute paths that exist. Links keep their own names, since a node may be named after one."""
+    """Absolute local paths that exist. Links keep their own names, since a node may be named after one."""
     paths = []
     for text in map(str, [typed] if isinstance(typed, Path) else typed):
+        if is_url(text):
+            continue
         matches = [text] if os.path.lexists(text) else sorted(glob.glob(text, recursive=True))  # noqa: PTH207
         if not matches:
             raise HarvestError(f"{text} does not exist; name a file, a folder, or a glob that matches some")
@@ -40,8 +47,10 @@ def walk(paths: Iterable[Path]) -> Tree:
         if (first := seen.setdefault((status.st_dev, status.st_ino), path)) is not path:
             if first != path:
                 tree.passed_over[path] = f"the same as {first}"
-        elif not path.is_dir():
+        elif path.is_file():
             tree.files.append(path)
+        elif not path.is_dir():
+            tree.passed_over[path] = "it is a pipe or a device, which cannot be read twice"
         else:
             written.update(_written_by_harvest(path))
             for entry in sorted(set(path.iterdir()) - written):

@@ -29,7 +29,7 @@ class Outcome:
 
 def update_store(
     shell: Shell,
-    data: Path | list[Path],
+    data: Path | Sequence[Path | str],
     out: Path,
     scheduler: str | None = None,
     forget: Collection[str] = (),
@@ -115,7 +115,7 @@ def _stored(month: str, record: Record) -> Outcome:
 
 
 def _read_month(
-    shell: Shell, data: Path | list[Path], work: Path, month: str, settings: Sequence[str] = ()
+    shell: Shell, data: Path | Sequence[Path | str], work: Path, month: str, settings: Sequence[str] = ()
 ) -> Outcome:
     """Derive a month's tables in a new folder under `work`, so that a second attempt never meets a first."""
     folder = Path(tempfile.mkdtemp(dir=work))

@@ -41,6 +41,11 @@ MONTH_FOLDER = re.compile(r"year_month=.*")
 TAR = re.compile(r"[^._].*\.(tar(\.\w+)?|t[gx]z|tzst|tbz2)|(\d\d)+-\d\d\.zip", re.IGNORECASE)
 MONTH_TAR = re.compile(r"(\d\d)+-\d\d\..*")
 TABLE = re.compile(r".*\.([ct]sv(\.\w+)?|parquet|pq)", re.IGNORECASE)
+SURVEY = (
+    "FROM harvest_files($data, pattern := $sensor_pattern, "
+    + ", ".join(f"{role} := ${role}" for role in COLUMN_ROLES)
+    + ")"
+)
 
 Row = dict[str, Any]
 
@@ -52,11 +57,15 @@ class Input:
     """What the user named, with globs expanded."""
     files: tuple[Path, ...] = ()
     """The files to read. An archive and a folder of count tables are read by their `paths`."""
+    nodes: Mapping[Path, str] = dataclasses.field(default_factory=dict)
+    """The node that each file's path suggests, unless a column names the nodes."""
+    urls: tuple[str, ...] = ()
+    """The remote parts of an archive."""
 
     @property
     def source(self) -> str | list[str]:
         """The value of `$data` in the scripts."""
-        names = [glob.escape(str(file)) for file in self.files] or [str(path) for path in self.paths]
+        names = [glob.escape(str(file)) for file in self.files] or [*map(str, self.paths), *self.urls]
         return names[0] if len(names) == 1 else names
 
     @property
@@ -65,17 +74,19 @@ class Input:
         return [*self.paths, *self.files]
 
     def __str__(self) -> str:
-        return _some(self.paths)
+        return _some([*self.paths, *self.urls])
 
 
 def find(
     shell: Shell, typed: Paths, out: Path | None = None, wanted: Collection[Kind] = FLEET_KINDS
 ) -> Input:
     """Decide what to read, and print that, where the node names come from, and all that is left out."""
-    paths = data_files.expand(typed)
+    typed = [typed] if isinstance(typed, Path) else list(typed)
+    paths, urls = data_files.expand(typed), tuple(filter(data_files.is_url, map(str, typed)))
     tree = data_files.walk(paths)
-    if archives := [path for path in paths if is_archive(path) or (out and is_emptied_archive(path, out))]:
-        data = Input(Kind.ARCHIVE, tuple(path.resolve() for path in archives))
+    archives = [path for path in paths if is_archive(path) or (out and is_emptied_archive(path, out))]
+    if archives or urls:
+        data = Input(Kind.ARCHIVE, tuple(path.resolve() for path in archives), urls=urls)
         taken = [file for file in tree.files if _is_in_archive(file)]
         nodes, reasons = "the column node", dict.fromkeys(tree.files, "no part of a raw archive")
     elif taken := _count_table_files(shell, paths, tree.files):
@@ -87,11 +98,17 @@ def find(
         chosen = [row for row in rows if row["kind"] is kind]
         _refuse_mixed_layouts(chosen)
         taken = [row["file"] for row in chosen]
-        data, nodes = Input(kind, tuple(paths), tuple(taken)), _node_origin(kind, chosen)
-        reasons = {row["file"]: row["kind"].value if row["kind"] else row["problem"] for row in rows}
+        if len(taken) < len(rows) and not chosen[0]["node_column"]:
+            # The names depend on which files are read together.
+            chosen = _survey(shell, taken)
+        by_path = {row["file"]: row["node"] for row in chosen if not row["node_column"]}
+        data = Input(kind, tuple(paths), tuple(taken), by_path)
+        nodes = _node_origin(data, chosen[0]["node_column"])
+        reasons = {row["file"]: _reason(row) for row in rows}
     if data.kind not in wanted:
         raise _unwanted(data, wanted)
-    print(f"Reading {data} as {data.kind.value} ({_files(len(taken))}). Node names come from {nodes}")
+    count = "" if data.urls else f" ({_files(len(taken))})"
+    print(f"Reading {data} as {data.kind.value}{count}. Node names come from {nodes}")
     _print_left_out(paths, taken, {**reasons, **tree.passed_over})
     return data
 
@@ -139,40 +156,12 @@ def _count_table_files(shell: Shell, paths: Sequence[Path], files: Sequence[Path
 def _survey(shell: Shell, files: Sequence[Path]) -> list[Row]:
     if not files:
         return []
-    rows = (
-        shell.rows(
-            _INTERIM,
-            files=[glob.escape(str(file)) for file in files if TABLE.fullmatch(file.name)][:1] or None,
-        )
-        if any(TABLE.fullmatch(f.name) for f in files)
-        else []
-    )
-    names = {row["name"] for row in rows}
-    counts = {"node", "socket", "core", "day", "n"} <= names
-    table = "counts" if counts else "table" if "nbocc" in names else "readings"
-    blue = any(file.name.startswith("HEADER.") for file in files)
-    rows = [
-        {
-            "file": file,
-            "kind": "blue waters" if blue else table if TABLE.fullmatch(file.name) else "listings",
-            "problem": None,
-            "node": file.stem,
-            **dict.fromkeys(COLUMN_ROLES),
-            "node_column": "node",
-        }
-        for file in files
-    ]
-    return [
-        {
-            **row,
-            "file": Path(row["file"]),
-            "kind": row["kind"] and Kind[row["kind"].upper().replace(" ", "_")],
-        }
-        for row in rows
-    ]
-
-
-_INTERIM = "SELECT lower(column_name) AS name FROM (DESCRIBE FROM harvest_table($files))"
+    rows = shell.rows(SURVEY, data=[glob.escape(str(file)) for file in files])
+    for row in rows:
+        row.update(file=Path(row["file"]), kind=row["kind"] and Kind[row["kind"].upper().replace(" ", "_")])
+        if not row["kind"] and TABLE.fullmatch(row["file"].name):
+            raise HarvestError(f"{row['file']}: {row['problem']}; mend it, or move it away")
+    return rows
 
 
 def _choose(rows: Sequence[Row], paths: Sequence[Path], wanted: Collection[Kind]) -> Kind:
@@ -211,13 +200,19 @@ def _refuse_mixed_layouts(rows: Sequence[Row]) -> None:
             raise HarvestError(f"the {role.replace('_', ' ')} is {both}; give all files the same layout")
 
 
-def _node_origin(kind: Kind, rows: Sequence[Row]) -> str:
-    if column := rows[0]["node_column"]:
+def _node_origin(data: Input, column: str | None) -> str:
+    if column:
         return f"the column {column}"
-    if nodes := sorted({row["node"] for row in rows if row["node"]}):
-        origin = f"the files' paths: {_some(nodes)}"
-        return f"the listings, or else from {origin}" if kind is Kind.LISTINGS else origin
-    return "the files' contents"
+    if data.kind in (Kind.EXAMON_LOG, Kind.BLUE_WATERS):
+        return "the lines themselves"
+    origin = f"the files' paths: {_some(sorted(set(data.nodes.values())))}"
+    return f"the listings, or else from {origin}" if data.kind is Kind.LISTINGS else origin
+
+
+def _reason(row: Row) -> str:
+    """A problem's first clause is its cause, and the rest is advice."""
+    cause = re.split(r";|, and ", row["problem"] or "")[0]
+    return cause or f"it is {row['kind'].value}"
 
 
 def _print_left_out(paths: Sequence[Path], taken: Sequence[Path], reasons: Mapping[Path, str]) -> None:
@@ -241,7 +236,3 @@ def _some(items: Iterable[object]) -> str:
 
 def _files(count: int) -> str:
     return f"{count:,} file{'s' * (count != 1)}"
-
-
-def refuse_dangling_links(data: Path) -> None:
-    data_files.walk([data])

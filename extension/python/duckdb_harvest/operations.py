@@ -96,7 +96,7 @@ def run(
 
     with output.locked(out), blamed_on_damaged_file(data):
         outputs.check(f"{folder}.duckdb")
-        shell, tables = shell.spilling_to(output.scratch(out, "spill")), data.paths[0]
+        shell, tables = shell.spilling_to(output.scratch(out, "spill")), next(iter(data.paths), None)
         if analysis.needs_dies:
             shell, tables = count_tables(shell, data, out, ingestion)
         with outputs.staged() as staging:

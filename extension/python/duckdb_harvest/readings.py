@@ -8,6 +8,8 @@ from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.inputs import Input, Kind
 from duckdb_harvest.shell import Shell, literal
 
+NODE_TYPE = "harvest_node_type"
+
 
 def count(shell: Shell, data: Input, out: Path) -> tuple[Shell, Path]:
     """The count tables of anything but a raw archive, derived under `out` if need be. Hold `locked(out)`.
@@ -23,7 +25,14 @@ def count(shell: Shell, data: Input, out: Path) -> tuple[Shell, Path]:
         Kind.COUNTS: _copy_counts,
         Kind.BLUE_WATERS: _count_blue_waters,
     }
-    return counter[data.kind](shell, data, tables), tables
+    try:
+        return counter[data.kind](shell, data, tables), tables
+    except HarvestError as error:
+        # A large CSV file is typed from a sample, which may show integer nodes alone.
+        if NODE_TYPE not in str(error) or NODE_TYPE in shell.options:
+            raise
+        print("Not every node name is an integer, so all are read as text", flush=True)
+        return count(dataclasses.replace(shell, options={**shell.options, NODE_TYPE: "VARCHAR"}), data, out)
 
 
 def correlate(shell: Shell, data: Input, tables: Path) -> None:

@@ -1,7 +1,8 @@
--- One row a parameter: what the data suggest, and whether the present value fits them.
+-- One row per parameter: what the data suggest, and whether the present value fits them.
+-- Reads: seen_shape
 CREATE OR REPLACE TEMP MACRO is_auto(setting) AS lower(setting::VARCHAR) = 'auto';
 
-CREATE OR REPLACE TEMP TABLE suggestion AS
+CREATE OR REPLACE TABLE work.suggestion AS
 WITH lines AS (
     SELECT unnest([
         {'name': 'sockets', 'value': sockets::VARCHAR, 'fits': sockets <= $sockets, 'why': 'the highest socket seen, plus one'},
@@ -31,7 +32,8 @@ WITH lines AS (
     ], recursive := true)
     FROM seen_shape
 )
-SELECT name, fits, format('{:<38} -- {}', format('SET VARIABLE {} = {};', name, value), why) AS statement
+SELECT name, fits, format('{:<38} -- {}', format('SET VARIABLE {} = {};', name, value), why) AS statement,
+    list_position(['sockets', 'cores', 'active', 'slice_cores', 'samples_per_day', 'steady_from'], name) AS place
 FROM (
     FROM lines
     UNION ALL

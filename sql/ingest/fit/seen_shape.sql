@@ -1,5 +1,6 @@
 -- One row: the shape that most socket-days have.
-CREATE OR REPLACE TEMP TABLE seen_shape AS
+-- Reads: seen_patterns
+CREATE OR REPLACE TABLE work.seen_shape AS
 WITH by_slice_size AS (
     SELECT size, days, reporting, unrecorded, size * len(list_distinct([core // size FOR core IN reporting])) AS spanned,
         -- An unrecorded position may be the missing partner.

@@ -1,0 +1,7 @@
+-- Shows the warning, if there is one.
+-- Reads: misfit
+.mode list
+.headers off
+FROM misfit;
+.headers on
+.mode duckbox
