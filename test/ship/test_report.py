@@ -321,6 +321,18 @@ def test_an_operators_results_need_no_lots_and_no_statistics(browser, edited, de
         )
 
 
+def test_stated_maps_have_no_sensors_and_may_have_no_date(edited):
+    database = edited(
+        "DELETE FROM provenance WHERE name = 'stated'",
+        "INSERT INTO provenance VALUES ('parameter', 'stated', 'true')",
+        "DELETE FROM incidents",
+        "UPDATE dies SET valid_from = '1970-01-01', valid_to = '1970-01-01'",
+    )
+    page = report_of(database).read_text().partition("<script>")[0]
+    assert "The input states it outright" in page
+    assert not re.search("sensors that never report|Is every sensor|1970-01-01", page)
+
+
 def test_results_without_rows_say_so(browser, edited, demo_results):
     tables = [table for (table,) in demo_results.execute("SHOW TABLES").fetchall()]
     with opened(browser, report_of(edited(*(f"DELETE FROM {table}" for table in tables)))) as page:

@@ -3,9 +3,7 @@
 import argparse
 from pathlib import Path
 
-from duckdb_harvest import scaffold
-
-SUMMARY = "write the scripts and the extension as a repository that runs in the bare shell"
+SUMMARY = "write a reproduction repository: the scripts, pinned requirements, a Makefile and a workflow"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,4 +11,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(given: argparse.Namespace) -> None:
+    from duckdb_harvest import scaffold
+
     scaffold.init(given.folder)

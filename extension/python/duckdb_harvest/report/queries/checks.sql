@@ -7,4 +7,6 @@ SELECT name, sentence, inflected(evidence) AS evidence,
         ELSE verdict
     END AS verdict
 FROM checks
+-- These two are about sensors.
+WHERE NOT (is_stated() AND name IN ('partial_ingestion', 'compact_renumbering'))
 ORDER BY detector, name;

@@ -4,4 +4,4 @@ WITH days AS (
     UNION ALL
     SELECT unnest([first_day, last_day]) FROM incidents
 )
-SELECT min(day)::VARCHAR AS first_day, max(day)::VARCHAR AS last_day FROM days HAVING count(day) > 0;
+SELECT min(day)::VARCHAR AS first_day, max(day)::VARCHAR AS last_day FROM days HAVING is_dated(max(day));

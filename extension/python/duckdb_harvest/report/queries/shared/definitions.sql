@@ -5,6 +5,10 @@ CREATE OR REPLACE TEMP MACRO inflected(text) AS replace(regexp_replace(text, '\b
 
 CREATE OR REPLACE TEMP MACRO named(noun, numbers) AS noun || if(len(numbers) = 1, ' ', 's ') || array_to_string(numbers, ', ');
 
+-- Whether masks or listings gave the maps outright. Those without a day are dated 1970-01-01.
+CREATE OR REPLACE TEMP MACRO is_stated() AS EXISTS (FROM provenance WHERE name = 'stated' AND value = 'true');
+CREATE OR REPLACE TEMP MACRO is_dated(day) AS day <> DATE '1970-01-01';
+
 -- One row per incident. A change of map goes by its class. Format 1 began with core losses that no OS count confirms.
 CREATE OR REPLACE TEMP VIEW classed_incidents AS
 SELECT * REPLACE (
