@@ -1,4 +1,4 @@
-"""What the single fold keeps: n_full, enough to judge stored socket-days again, and no more than memory_limit."""
+"""The single pass over the counts: n_full, stored socket-days as a source, transitions and memory_limit."""
 
 import itertools
 import random
@@ -43,7 +43,8 @@ def test_n_full_counts_the_cores_above_the_threshold(con, cores):
     troubled_counts(con, cores, cores)
     found = con.sql(f"""
         SELECT n_full, n_cores, count_if(n > 90)
-        FROM harvest_socket_days('counts', cores := {cores}, samples_per_day := 100) JOIN counts USING (node, socket, day)
+        FROM harvest_socket_days('counts', cores := {cores}, samples_per_day := 100)
+        JOIN counts USING (node, socket, day)
         WHERE threshold_n = 90
         GROUP BY node, socket, day, n_full, n_cores""").fetchall()
     assert sum(0 < full < reporting for full, reporting, _ in found) > 100
@@ -59,7 +60,8 @@ def test_n_full_when_threads_share_a_day(con):
         FROM range(50) AS nodes(node), range(8, 24) AS cores(core), range(500) AS days(day)
         ORDER BY hash(node, core, day)""")
     found = con.sql("""
-        SELECT DISTINCT n_full + (day - DATE '2020-01-01') % 5 FROM harvest_socket_days('counts', samples_per_day := 100)""")
+        SELECT DISTINCT n_full + (day - DATE '2020-01-01') % 5
+        FROM harvest_socket_days('counts', samples_per_day := 100)""")
     assert found.fetchall() == [(16,)]
 
 
@@ -123,9 +125,10 @@ def test_more_days_than_fit_memory_limit_are_refused(con, function, columns):
         SET memory_limit = '20MB';
         SET threads = 1;
         CREATE MACRO record(nodes) AS TABLE
-        SELECT id // 1000 AS node, DATE '2020-01-01' + (id % 1000)::INTEGER AS day, {columns} FROM range(nodes * 1000) AS ids(id)""")
+        SELECT id // 1000 AS node, DATE '2020-01-01' + (id % 1000)::INTEGER AS day, {columns}
+        FROM range(nodes * 1000) AS ids(id)""")
     query = "WITH days AS (FROM record({})) SELECT count(*) FROM {}('days', active := [1, 2])"
-    with pytest.raises(duckdb.Error, match=f"{function}: it needs more memory than memory_limit"):
+    with pytest.raises(duckdb.Error, match=f"{function}: it needs .* more than memory_limit"):
         con.sql(query.format(100_000, function)).fetchall()
     # The refused query has given its memory back.
     rows = {"disable_map": 20, "harvest_socket_days": 20_000, "harvest_transitions": 0}[function]
