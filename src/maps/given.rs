@@ -53,13 +53,10 @@ impl Given {
     pub fn shape(&self, width: Width) -> Result<Shape> {
         let cores = self.cores.unwrap_or(match width {
             Width::Untold | Width::OfMasks => marconi100::CORES,
-            Width::OfListings { at_least } => {
-                at_least.next_multiple_of(marconi100::SLICE_CORES).max(marconi100::CORES)
-            }
+            Width::OfListings { at_least } => at_least,
             Width::OfPatterns { longest, .. } => longest,
         });
-        let is_any_chip = matches!(width, Width::OfMasks | Width::OfPatterns { .. });
-        let is_unpaired = is_any_chip && !cores.is_multiple_of(marconi100::SLICE_CORES);
+        let is_unpaired = width != Width::Untold && !cores.is_multiple_of(marconi100::SLICE_CORES);
         let slice_cores = self.slice_cores.unwrap_or(if is_unpaired { 1 } else { marconi100::SLICE_CORES });
         ensure!(
             cores.is_multiple_of(slice_cores),
@@ -87,7 +84,7 @@ impl Given {
         Ok(shape)
     }
 
-    /// Masks and patterns may be of any chip, so Marconi100's defaults hold only where the maps bear them out.
+    /// A stated map may be of any chip, so Marconi100's defaults hold only where the maps bear them out.
     pub fn fit_to_stated_maps(&self, shape: &mut Shape, width: Width, records: &[Record]) -> Result<()> {
         let maps =
             || records.iter().flat_map(|record| record.runs.iter().map(move |run| (record, run.cores)));
@@ -98,7 +95,9 @@ impl Given {
                 "a mask does not say how many positions a die has; set cores, which is at least {end} here"
             );
         }
-        if self.slice_cores.is_none() && !matches!(width, Width::OfListings { .. }) {
+        // One POWER9 machine is too small a sample to overrule what is known of its die.
+        let is_power9 = width == Width::OfListings { at_least: marconi100::CORES };
+        if self.slice_cores.is_none() && !is_power9 {
             let (mut partial, mut split) = (0, 0);
             for (record, cores) in maps() {
                 let disabled = shape.map(cores, record.unobserved).disabled;

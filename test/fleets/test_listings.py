@@ -57,9 +57,30 @@ def test_what_proves_no_position_gives_a_count_alone(con, name, present):
     assert sum(map(len, cores(con, "present").values())) == present
 
 
-def test_the_opal_log(con):
-    maps(con, LISTINGS / "opal_msglog.txt")
-    assert cores(con, "present") == {0: [2, 6, 13, 19]}
+@pytest.mark.parametrize(("state", "present"), [(3, {0: [2, 6, 13, 19]}), (4, {0: [2, 6, 13, 19]}), (2, {})])
+def test_the_opal_log_of_old_and_new_firmware(con, tmp_path, state, present):
+    log = (LISTINGS / "opal_msglog.txt").read_text().replace("State=3", f"State={state}")
+    (tmp_path / "msglog").write_text(log)
+    maps(con, tmp_path / "msglog")
+    assert cores(con, "present") == present
+
+
+def test_the_power8_machine_of_skiboots_tests(con, tmp_path):
+    """Four six-core dies, with the core ids and `ibm,chip-id` of hdata/test/p81-811.spira.dts."""
+    chips = {
+        0x0: [0x20, 0x30, 0x60, 0x68, 0x70],
+        0x1: [0xA8, 0xB0, 0xE0, 0xE8, 0xF0],
+        0x10: [0x828, 0x830, 0x860, 0x868, 0x870],
+        0x11: [0x8A0, 0x8A8, 0x8B0, 0x8E8, 0x8F0],
+    }
+    nodes = (
+        f"\tPowerPC,POWER8@{pir:x} {{\n\t\treg = <{pir:#x}>;\n\t}};\n"
+        for ids in chips.values()
+        for pir in ids
+    )
+    (tmp_path / "tree.dts").write_text(f"cpus {{\n{''.join(nodes)}}};\n")
+    assert [socket for _, socket, _ in maps(con, tmp_path / "tree.dts")] == [0, 1, 2, 3]
+    assert cores(con, "absent") == {0x0: [5], 0x1: [4], 0x10: [4], 0x11: [12]}
 
 
 def test_power8_has_no_cores_0_7_8_and_15(con):
@@ -76,6 +97,10 @@ def test_power10(con):
         (0, [1, 4, 5, 7, 8, 11, 12, 15]),
         (1, [0, 3, 5, 6, 9, 10, 13, 14]),
     ]
+    shapes = con.sql(
+        "SELECT DISTINCT len(pattern), disabled_slices = disabled_cores FROM disable_map('sensors')"
+    )
+    assert shapes.fetchall() == [(16, True)]
 
 
 def test_an_unknown_format_is_called_that(con):

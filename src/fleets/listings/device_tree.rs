@@ -54,14 +54,15 @@ pub fn parse_opal_log(lines: &[&str]) -> Result<Vec<Sensor>> {
     static GENERATION: LazyLock<Regex> = LazyLock::new(|| regex(r"CPU: P(8|9|10) generation processor"));
     static CORE: LazyLock<Regex> =
         LazyLock::new(|| regex(r"CPU from DT (PIR=0x([0-9a-f]{1,8})) .*State=([0-9]+)"));
-    const AVAILABLE: &str = "3";
+    // skiboot's `cpu_state_present` was 3 until a state was inserted before it.
+    const AVAILABLE: [&str; 2] = ["3", "4"];
     let last_boot =
         lines.iter().enumerate().rev().find_map(|(at, line)| Some((at, GENERATION.captures(line)?)));
     let Some((start, generation)) = last_boot else { return Ok(Vec::new()) };
     let mut registers = Vec::new();
     for found in lines[start..].iter().filter_map(|line| CORE.captures(line)) {
         let (_, [name, value, state]) = found.extract();
-        let reading = if state == AVAILABLE { Reading::Live(None) } else { Reading::Unclear };
+        let reading = if AVAILABLE.contains(&state) { Reading::Live(None) } else { Reading::Unclear };
         registers.push(Register { name, value: u32::from_str_radix(value, 16)?, reading });
     }
     sensors(&generation[1], &registers)
