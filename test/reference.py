@@ -54,7 +54,7 @@ def _as_markdown(text):
 def _section(con, name, kind, description, examples):
     parts = [
         f"## {name}",
-        f"```text\n{_signature(con, name)}\n```",
+        f"```text\n{signature(con, name)}\n```",
         textwrap.fill(_as_markdown(description), WIDTH),
     ]
     if kind.startswith("table"):
@@ -74,15 +74,14 @@ def _wrapped(sql):
     return lines.replace("\0", " ")
 
 
-def _signature(con, name):
+def signature(con, name):
     """duckdb_functions() has no defaults, but the binder lists them when a call does not fit."""
     for clause in ("FROM", "SELECT"):
         try:
             con.execute(f"{clause} {name}({MORE_THAN_ANY_FUNCTION_TAKES})")
         except duckdb.Error as error:
             if candidate := re.search(rf"^\t({name}\(.*)", str(error), re.MULTILINE):
-                text = re.sub(r'("system"\.main\.)?list_value\(\)', "[]", candidate[1].replace(" ANY", ""))
-                text = re.sub(r"CAST\(('[^']*') AS INTERVAL\)", r"INTERVAL \1", text)
+                text = candidate[1].replace(" ANY", "").replace(":= '[]'", ":= []")
                 text = re.sub(r"CAST\('([tf])' AS BOOLEAN\)", lambda flag: str(flag[1] == "t").lower(), text)
                 return _wrapped(re.sub(r"CAST\(([^()]*) AS [\w\[\]\"]+\)", r"\1", text))
     raise AssertionError(f"the binder lists no candidate for {name}")

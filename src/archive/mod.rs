@@ -18,5 +18,5 @@ pub use file::{FileEntry, Slice};
 pub use in_memory::InMemory;
 pub use listing::{Month, MonthCopy, list, list_metrics};
 pub use nodes::{Node, NodeType, Nodes};
-pub use partition::is_url;
+pub use partition::{escape, in_month, is_hidden, is_url, plugin_and_metric, tar_stem};
 pub use patterns::Patterns;

@@ -20,13 +20,13 @@ pub enum Literal {
     Text(&'static str),
     /// An `INTERVAL`.
     Seconds(i64),
-    /// An empty `INTEGER[]`.
+    /// An empty list.
     EmptyList,
 }
 
 impl Literal {
     pub(super) fn value(self, context: &Context) -> Result<Value> {
-        let (factory, integer) = (context.factory()?, context.logical_type("INTEGER")?);
+        let factory = context.factory()?;
         match self {
             Self::Null | Self::NoTime => {
                 // The API has no untyped NULL. Text casts to everything.
@@ -37,13 +37,11 @@ impl Literal {
             Self::Integer(value) => create!(duckdb_v2_value_create_int(factory, value)),
             Self::Double(value) => create!(duckdb_v2_value_create_double(factory, value)),
             Self::Text(value) => create!(duckdb_v2_value_create_varchar(factory, &text(value))),
+            // As text, since DuckDB shows defaults in its errors, and would spell these as calls of its own functions.
             Self::Seconds(seconds) => {
-                let interval = sys::duckdb_v2_interval_t { months: 0, days: 0, micros: seconds * 1_000_000 };
-                create!(duckdb_v2_value_create_interval(factory, &interval))
+                create!(duckdb_v2_value_create_varchar(factory, &text(&format!("{seconds} seconds"))))
             }
-            Self::EmptyList => {
-                create!(duckdb_v2_value_create_list(factory, integer.get(), std::ptr::null(), 0))
-            }
+            Self::EmptyList => Self::Text("[]").value(context),
         }
     }
 }

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::constants::given_constants;
+use super::quoting::{identifier, joined};
 use crate::ffi::{
     Arguments, Chunk, Column, Context, Filters, Literal, Registry, Signature, Step, TableFunction,
 };
@@ -25,10 +27,12 @@ impl Registry {
             Some(Literal::NoTime) => {
                 format!("[epoch_us(TRY(harvest_timestamp({name})))::VARCHAR, {name}::VARCHAR]")
             }
-            _ => format!("\"{name}\""),
+            _ => identifier(name),
         });
-        let call = format!("{}({})", scan.name, arguments.collect::<Vec<_>>().join(", "));
-        self.table_macro(signature, &format!("SELECT * EXCLUDE ({FLAG}) FROM {call} WHERE NOT {FLAG}"))
+        let call = format!("{}({})", scan.name, joined(arguments));
+        let names = joined(signature.parameters.iter().map(|(name, _)| identifier(name)));
+        let rows = format!("SELECT * EXCLUDE ({FLAG}) FROM {call} WHERE NOT {FLAG}");
+        self.table_macro(signature, &given_constants(&names, &rows))
     }
 }
 

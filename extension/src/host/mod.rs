@@ -4,10 +4,12 @@
 
 pub mod blobs;
 pub mod columns;
+pub mod constants;
 mod filler;
 mod interrupt;
 pub mod memory;
 pub mod options;
+pub mod quoting;
 pub mod settings;
 mod source;
 mod ticks;

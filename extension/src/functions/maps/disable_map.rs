@@ -16,9 +16,9 @@ pub fn register(registry: &Registry) -> Result<()> {
     registry.scalar(&Signature::internal("_harvest_map", NAME).required(&["piece"]), row)?;
     let signature = Signature::public(
         NAME,
-        "One row per socket: its disabled cores and slices. The source is a raw archive, daily counts (node, socket, \
-         core, day, n), core temperatures, a listing of sensors, a table with a column mask or pattern, or the rows \
-         of harvest_socket_days. rule is 'modal', 'first', 'last' or 'strict', which use clean days, or 'any', for \
+        "One row per socket: its disabled cores and slices. The source is a raw archive, a folder of count tables, daily \
+         counts (node, socket, core, day, n), core temperatures, a listing of sensors, a table with a column mask or \
+         pattern, or the rows of harvest_socket_days. rule is 'modal', 'first', 'last' or 'strict', which use clean days, or 'any', for \
          which one sample makes a core present. cores, slice_cores and samples_per_day are numbers, and active a \
          number or a list; 'auto' takes them from the source. A socket whose map the record does not settle has \
          the reason in status, and a short form of it in status_code.",

@@ -1,14 +1,16 @@
 //! `_harvest_fold(...)`: writes the query that folds a source into `node, socket, evidence`.
 
 use anyhow::{Context as _, Result, ensure};
-use harvest_kernels::fleets::columns::{Columns, Named};
+use harvest_kernels::fleets::columns::Named;
 use harvest_kernels::fleets::sensor_names::SensorNames;
+use harvest_kernels::fleets::survey::{self, Kind};
 use harvest_kernels::marconi100;
 
 use super::options::Function;
 use super::source::{self, Source};
 use crate::ffi::{Context, Registry, Signature};
 use crate::host::columns::columns_of;
+use crate::host::quoting::{list, literal};
 
 const COUNTS: &[&str] = &["node", "socket", "core", "day", "n"];
 const LISTING: &[&str] = &["node", "socket", "core", "state", "numbering"];
@@ -77,20 +79,28 @@ impl Fold {
                 );
                 self.of_counts(&Rows::new(sql, &[COUNTS]))
             }
+            Source::Listings(files) => {
+                Ok(self.of_listing(&Rows::new(format!("harvest_sensors({})", texts(&files)), &[LISTING])))
+            }
             // Not `harvest_table`, which a view may use as well.
             Source::Relations => {
-                self.of_table(format!("query_table({}, true)", list(&self.names)), &[], columns)
+                self.of_table(format!("query_table({}, true)", list(&self.names)), &self.names, &[], columns)
             }
             Source::Tables { files, months } => {
-                self.of_table(format!("harvest_table({})", texts(&files)), &months, columns)
+                self.of_table(format!("harvest_table({})", texts(&files)), &files, &months, columns)
             }
         }
     }
 
-    fn of_table(&self, sql: String, months: &[String], columns: Option<Vec<String>>) -> Result<String> {
+    fn of_table(
+        &self,
+        sql: String,
+        names: &[String],
+        months: &[String],
+        columns: Option<Vec<String>>,
+    ) -> Result<String> {
         let Some(columns) = columns else { return Ok(self.again_with_columns(&sql)) };
-        let columns: Vec<_> = columns.iter().map(String::as_str).collect();
-        let rows = Rows::new(sql, &[&columns]);
+        let rows = Rows::new(sql, &[&columns.iter().map(String::as_str).collect::<Vec<_>>()]);
         if rows.has(&["state", "numbering"]) {
             self.require(&rows, LISTING, "give it the rows of harvest_sensors")?;
             Ok(self.of_listing(&rows))
@@ -107,8 +117,10 @@ impl Fold {
                 "name each chip's host in a column node, and number its chips in socket",
             )?;
             Ok(self.of_statements(&rows, &format!("'{column}', {column}::VARCHAR, typeof({column}), NULL")))
-        } else if Columns::choose(&columns, &SensorNames::new(None)?, &Named::default()).is_ok() {
-            self.of_readings(&self.names)
+        } else if survey::of_columns(&columns, &Named::default(), &SensorNames::new(None)?).kind
+            == Kind::Readings
+        {
+            self.of_readings(names)
         } else {
             self.of_counts(&rows)
         }
@@ -121,15 +133,15 @@ impl Fold {
             "FROM query(_harvest_fold('{}', {}, {}, {cores}, {:?}::INTEGER[], {}))",
             self.function.name(),
             list(&self.names),
-            text(&self.rule),
+            literal(&self.rule),
             self.unobserved,
             columns_of(relation)
         )
     }
 
-    fn of_readings(&self, files: &[String]) -> Result<String> {
+    fn of_readings(&self, names: &[String]) -> Result<String> {
         let cores = self.cores.unwrap_or(marconi100::CORES.into());
-        let sql = format!("harvest_counts({}, cores := {cores})", texts(files));
+        let sql = format!("harvest_counts({}, cores := {cores})", texts(names));
         self.of_counts(&Rows::new(sql, &[COUNTS, &["unobserved"]]))
     }
 
@@ -211,16 +223,7 @@ fn with_shared_days_joined(rows: Rows, months: &[String]) -> Rows {
     Rows::new(sql, &[COUNTS, &["complete", "unobserved"]])
 }
 
-/// An SQL literal.
-fn text(value: &str) -> String {
-    format!("'{}'", value.replace('\'', "''"))
-}
-
-fn list(values: &[String]) -> String {
-    format!("[{}]", values.iter().map(|value| text(value)).collect::<Vec<_>>().join(", "))
-}
-
 /// One literal or a list of them, as the user would have written it.
 fn texts(values: &[String]) -> String {
-    if let [value] = values { text(value) } else { list(values) }
+    if let [value] = values { literal(value) } else { list(values) }
 }

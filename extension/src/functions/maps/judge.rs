@@ -9,7 +9,9 @@ use super::options::{Function, Options};
 use super::{disable_map, socket_days, transitions};
 use crate::ffi::{Blob, Context, Registry, Signature, sql_struct};
 use crate::host::blobs::unpack;
+use crate::host::constants::given_constants;
 use crate::host::memory::Reservation;
+use crate::host::quoting::literal;
 
 /// What the allocator and the lists of sockets take for each packed value, beside its bytes.
 const OVERHEAD_BYTES: usize = 100;
@@ -25,9 +27,15 @@ pub fn register(registry: &Registry) -> Result<()> {
 /// Puts `judged.sql` in place of `{judged}`. As a macro of its own, it would keep a view of one function from
 /// being the source of another, since DuckDB expands no macro within itself.
 pub fn macro_body(function: Function, sql: &str) -> String {
+    let caller = literal(function.name());
+    let rule = if function == Function::Maps { "rule" } else { "'modal'" };
+    let arguments =
+        format!("source, {rule}, threshold, cores, active, slice_cores, samples_per_day, unobserved");
+    let options = given_constants(&arguments, &format!("FROM _harvest_map_options({caller}, {arguments})"));
     let judged = include_str!("judged.sql")
-        .replace("{caller}", &format!("'{}'", function.name()))
-        .replace("{rule}", if function == Function::Maps { "rule" } else { "'modal'" });
+        .replace("{options}", &options)
+        .replace("{caller}", &caller)
+        .replace("{rule}", rule);
     sql.replace("{judged}", &format!("({judged})"))
 }
 

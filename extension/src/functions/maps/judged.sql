@@ -4,9 +4,7 @@ FROM (
     SELECT unnest([entry.key FOR entry IN sockets]) AS key,
         unnest(_harvest_judge(options, [entry.socket FOR entry IN sockets])) AS pieces
     FROM
-        -- If an argument comes from a column, DuckDB's refusal names the first table function, so that is one of its own.
-        query(CASE WHEN row(source, {rule}, threshold, cores, active, slice_cores, samples_per_day, unobserved) IS NOT NULL THEN 'SELECT 1' END),
-        _harvest_map_options({caller}, source, {rule}, threshold, cores, active, slice_cores, samples_per_day, unobserved),
+        ({options}),
         (
             SELECT list({
                 'key': {'node': node, 'socket': socket},

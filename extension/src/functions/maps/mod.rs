@@ -8,7 +8,6 @@ mod disable_map;
 mod evidence;
 mod fold;
 mod judge;
-mod old;
 mod options;
 mod samples;
 mod socket_days;
@@ -29,7 +28,6 @@ pub fn register(registry: &Registry) -> Result<()> {
     judge::register(registry)?;
     disable_map::register(registry)?;
     socket_days::register(registry)?;
-    old::register(registry)?;
     transitions::register(registry)
 }
 

@@ -70,7 +70,9 @@ impl Options {
         ensure!((0.0..1.0).contains(&threshold), "threshold must be at least 0 and below 1, not {threshold}");
         let cores = number_or_auto(arguments, "cores", 1..=MAX_CORES)?;
         let most = cores.unwrap_or(MAX_CORES);
-        let unobserved = arguments.get::<Option<Vec<f64>>>("unobserved")?.unwrap_or_default();
+        let unobserved = arguments.get::<Option<Vec<f64>>>("unobserved");
+        let unobserved =
+            unobserved.ok().context("unobserved must be a list, such as [13]")?.unwrap_or_default();
         let is_position = |core: &f64| core.fract() == 0.0 && (0.0..most.into()).contains(core);
         ensure!(unobserved.iter().all(is_position), "unobserved must list positions from 0 to {}", most - 1);
         let given = Given {

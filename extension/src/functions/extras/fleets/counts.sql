@@ -16,7 +16,7 @@ _harvest_sockets AS (
     )
 )
 SELECT node, socket, core, day, n, CASE WHEN omits_silent::BOOLEAN THEN [] ELSE unrecorded END AS unobserved
-FROM _harvest_days JOIN _harvest_sockets USING (socket)
+FROM _harvest_days AS days JOIN _harvest_sockets AS sockets USING (socket)
 WHERE n > 0
 UNION ALL
 SELECT NULL, NULL, NULL, NULL, NULL, NULL FROM _harvest_nodes HAVING {no_sensors}

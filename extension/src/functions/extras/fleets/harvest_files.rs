@@ -21,7 +21,7 @@ pub fn register(registry: &Registry) -> Result<()> {
          listings, examon log, blue waters, or NULL. The next four columns say which of its columns would be read. \
          node is the name that its path suggests, among these files. problem says why it is of no kind, or why a \
          table holds no readings. The arguments are those of harvest_readings.",
-        "FROM harvest_files('m100/daily/*') LIMIT 3",
+        "FROM harvest_files('exadata/*/*/*/*.parquet') LIMIT 3",
     );
     registry.table::<Files>(&with_columns(signature.required(&["path"])))
 }

@@ -6,7 +6,6 @@ mod counts;
 mod csv;
 mod harvest_files;
 mod node_files;
-mod quoting;
 mod reading_corr;
 mod readings;
 mod sensor_rows;

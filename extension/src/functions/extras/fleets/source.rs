@@ -11,9 +11,9 @@ use harvest_kernels::fleets::text::expand;
 use harvest_kernels::storage::Storage;
 
 use super::csv;
-use super::quoting::{identifier, list, literal, paths, union};
 use super::readings::Options;
 use crate::ffi::{Context, Registry, Signature};
+use crate::host::quoting::{identifier, list, literal, paths, union};
 
 const NAME: &str = "harvest_table";
 /// The columns that a table of sensors gains: each row's file, and the node to assume if it names none.
@@ -29,7 +29,7 @@ pub fn register(registry: &Registry) -> Result<()> {
         "The rows of a source, as every function reads it: a table, a view, or files by name, glob or list. CSV is \
          read as by harvest_csv, and may be mixed with Parquet and with answers of Prometheus's query_range. A folder \
          named key=value adds a column to the Parquet files that lack it.",
-        "FROM harvest_table('m100/daily/*.parquet') LIMIT 3",
+        "FROM harvest_table('exadata/*/*/metric=p0_core0_temp/*.parquet') LIMIT 3",
     );
     let body = "FROM query(_harvest_source_statement(_harvest_names(source), NULL, NULL))";
     registry.table_macro(&signature.required(&["source"]), body)

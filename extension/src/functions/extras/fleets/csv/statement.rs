@@ -10,8 +10,8 @@ use harvest_kernels::fleets::columns::NODE;
 use harvest_kernels::fleets::csv::column::{COMMA, Kind, MARKS, POINT};
 use harvest_kernels::fleets::csv::{Dialect, Field, Header};
 
-use super::super::quoting::{identifier, joined, list, literal, paths, union};
 use super::super::source::NODE_BY_PATH;
+use crate::host::quoting::{identifier, joined, list, literal, paths, union};
 
 /// A table of Flux may have tags that the sample did not show.
 const SPARE_FLUX_COLUMNS: usize = 32;

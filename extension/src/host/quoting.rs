@@ -1,5 +1,7 @@
 //! Users' text in a statement stays text.
 
+use harvest_kernels::archive::escape;
+
 pub fn literal(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
@@ -14,11 +16,7 @@ pub fn list(texts: impl IntoIterator<Item: AsRef<str>>) -> String {
 
 /// Paths that DuckDB will not take for globs.
 pub fn paths(paths: impl IntoIterator<Item: AsRef<str>>) -> String {
-    list(
-        paths
-            .into_iter()
-            .map(|path| path.as_ref().replace('[', "[[]").replace('*', "[*]").replace('?', "[?]")),
-    )
+    list(paths.into_iter().map(|path| escape(path.as_ref())))
 }
 
 pub fn joined(items: impl IntoIterator<Item = String>) -> String {
