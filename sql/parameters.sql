@@ -28,6 +28,9 @@ SET VARIABLE value_column = NULL::VARCHAR;
 SET VARIABLE readings_decimate = 1;    -- correlate every n-th time slot only, to save time and memory
 SET VARIABLE readings_min_rows = 100;  -- time slots that a socket needs in a month to be correlated
 
+-- Masks and listings
+SET VARIABLE stated = false;  -- a run on those sets it, so that the report does not speak of sensors
+
 -- With --scheduler
 SET VARIABLE cluster_min_draws = 1000000;  -- fewer draws than this are made on the machine that runs the command
 SET VARIABLE cluster_shares = 64;          -- the tasks into which more are split

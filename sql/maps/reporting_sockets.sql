@@ -3,7 +3,7 @@
 -- Reads: recorded_days
 CREATE OR REPLACE TABLE work.reporting_sockets AS
 WITH shown AS (
-    SELECT DISTINCT node, socket, pattern, reason FROM recorded_days
+    SELECT DISTINCT node, socket, pattern, reason, stated FROM recorded_days
 ),
 judged AS (
     -- A collector that renumbers may count from 0 or from 1, so the pattern may start with one silent position.
@@ -17,6 +17,7 @@ SELECT node, socket,
     bool_or(reason IS NOT DISTINCT FROM 'renumbered') AS ever_renumbered,
     ever_renumbered OR bool_or(coalesce(reason, 'doubtful') = 'doubtful' AND gapless) AS ever_gapless,
     bool_or(reason IS NULL AND NOT gapless) AS ever_gapped,
-    bool_or(reason IS DISTINCT FROM 'too few cores') AS ever_whole
+    bool_or(reason IS DISTINCT FROM 'too few cores') AS ever_whole,
+    bool_or(stated) AS ever_stated
 FROM judged
 GROUP BY node, socket;

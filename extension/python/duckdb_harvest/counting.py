@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Collection
 from pathlib import Path
 
-from duckdb_harvest import ingest, readings
+from duckdb_harvest import ingest, masks, readings
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.inputs import Input, Kind, is_emptied_archive
 from duckdb_harvest.shell import Shell
@@ -31,6 +31,8 @@ def count_tables(shell: Shell, data: Input, out: Path, ingestion: Ingestion) -> 
         return shell, ingest.update_store(shell, archive, home, ingestion.scheduler, ingestion.forget)
     if ingestion.forget:
         raise HarvestError(f"--forget removes a month from the store of a raw archive, but {data} is none")
+    if data.kind in masks.KINDS:
+        return masks.count(shell, data, out)
     shell, tables = readings.count(shell, data, out)
     if data.kind is Kind.READINGS:
         readings.correlate(shell, data, tables)

@@ -13,7 +13,7 @@ from duckdb_harvest import data_files
 from duckdb_harvest.data_files import Paths
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.ingest_store import Store
-from duckdb_harvest.shell import Shell, literal
+from duckdb_harvest.shell import Shell
 
 
 class Kind(enum.Enum):
@@ -183,12 +183,8 @@ def _unwanted(data: Input, wanted: Collection[Kind]) -> HarvestError:
     message = (
         f"this command reads {' or '.join(kind.value for kind in wanted)}, but {data} is {data.kind.value}"
     )
-    if data.kind is Kind.LISTINGS:
-        listings = literal([path / "*" if path.is_dir() else path for path in data.paths])
-        message += (
-            ". A listing is one moment and needs no run; in `harvest shell`, type\n"
-            f"  WITH sensors AS (FROM harvest_sensors({listings})) FROM disable_map('sensors');"
-        )
+    if data.kind in (Kind.LISTINGS, Kind.MAPS):
+        message += ". Give it to `harvest map` or `harvest run`"
     return HarvestError(message)
 
 

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from duckdb_harvest import cluster_draws, inputs, output, ownership, reruns, stages
+from duckdb_harvest import cluster_draws, inputs, masks, output, ownership, reruns, stages
 from duckdb_harvest.counting import Ingestion, count_tables
 from duckdb_harvest.damage import blamed_on_damaged_file
 from duckdb_harvest.data_files import Paths, expand
@@ -46,7 +46,7 @@ def run(
     with output.locked(out), contextlib.ExitStack() as stack:
         outputs.check(DATABASE, ownership.WORK, ownership.REOPEN, REPORT, "parquet/maps.parquet")
         kept = reruns.stored(out) if 0 < len(chosen) < len(every) else None
-        data = inputs.find(shell, paths, ingestion.home or out)
+        data = inputs.find(shell, paths, ingestion.home or out, (*inputs.FLEET_KINDS, *masks.KINDS))
         stack.enter_context(blamed_on_damaged_file(data))
         shell = shell.spilling_to(output.scratch(out, "spill"))
         shell, tables = count_tables(shell, data, out, ingestion)

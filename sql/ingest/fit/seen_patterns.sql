@@ -9,7 +9,8 @@ SET VARIABLE seen_days = (
 
 CREATE OR REPLACE TABLE work.seen_patterns AS
 WITH seen_rows AS MATERIALIZED (
-    SELECT node, socket, day, core, n, unobserved FROM presence WHERE day IN getvariable('seen_days')
+    -- The parameters of masks were taken from them, so those need no check.
+    SELECT node, socket, day, core, n, unobserved FROM presence WHERE day IN getvariable('seen_days') AND stated IS NOT TRUE
 ),
 days_seen AS (
     SELECT socket, list_sort(list(core)) AS reporting, max(n) AS samples FROM seen_rows WHERE n > 0 GROUP BY node, socket, day
