@@ -48,6 +48,13 @@ CREATE OR REPLACE TEMP MACRO month_start(label) AS
     try_strptime(CASE WHEN length(label) = 5 THEN '20' || label ELSE label END, '%Y-%m')::DATE;
 CREATE OR REPLACE TEMP MACRO utc_day(moment) AS harvest_timestamp(moment)::DATE;
 
+-- One row per file of the count tables under `tables`.
+CREATE OR REPLACE TEMP MACRO count_table_files(tables) AS TABLE
+SELECT parse_path(file)[-2] AS folder, file
+FROM glob(escape_glob(tables) || '/*/*')
+WHERE folder IN ('daily', 'os_all', 'cov_all', 'power_all', 'thermal', 'configured_cpus', 'months')
+    AND regexp_matches(parse_filename(file), '(?i)^[^._].*\.(parquet|parq|pq|[ct]sv(\.gz|\.zst)?)$');
+
 -- The rows of one folder of the count tables, from Parquet or CSV, or none if it is absent.
 CREATE OR REPLACE TEMP MACRO stored(folder) AS TABLE
 FROM query(CASE
@@ -213,7 +220,7 @@ coalesce(list_contains(getvariable('nodes')::VARCHAR[], node::VARCHAR), true)
     AND coalesce(moment < getvariable('stop')::TIMESTAMP, true);
 
 CREATE OR REPLACE TEMP MACRO require_rows(rows, what) AS CASE WHEN rows = 0 THEN
-    error(concat('harvest operations: ', getvariable('data'), ' has no ', what, ' of the nodes and period asked for'))
+    error(concat('harvest operations: ', getvariable('data')::VARCHAR, ' has no ', what, ' of the nodes and period asked for'))
 END;
 
 -- One row per sample of the archive's IPMI metrics that match a name or a glob.

@@ -59,7 +59,7 @@ def test_every_form_of_file_is_read_and_the_rest_is_named(tmp_path):
     frame[day == 6].to_csv(tmp_path / "g.csv", index=False)
 
     results, printed = run([data, tmp_path / "g*.csv"], data)
-    assert "Used 55 of 56 socket-days" in printed and maps(results) == planted
+    assert "Used 54 of 56 socket-days" in printed and maps(results) == planted
     assert results.sql("SELECT node, socket FROM transitions").fetchall() == [("1.10", 0)]
     assert "as a table of core temperatures (7 files). Node names come from the column hostname" in printed
     left_out = [line for line in printed.splitlines() if line.startswith("Left out")]

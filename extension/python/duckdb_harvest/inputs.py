@@ -149,7 +149,7 @@ def _count_table_files(shell: Shell, paths: Sequence[Path], files: Sequence[Path
         return []
     if len(paths) > 1:
         raise HarvestError(f"{daily[0].parent.parent} is a folder of count tables, which must be named alone")
-    rows = shell.rows("inputs/input_files.sql", "FROM input_files", tables=paths[0])
+    rows = shell.rows("FROM count_table_files($tables)", tables=paths[0])
     return [Path(row["file"]) for row in rows]
 
 

@@ -1,6 +1,6 @@
 -- One row per node, CPU and UTC day: its valid counts of cycles. Rows without a CPU count what was left out.
 -- Reads: nothing
-CREATE OR REPLACE TEMP TABLE counter_days AS
+CREATE OR REPLACE TABLE work.counter_days AS
 SELECT node, cpu, make_timestamp(epoch_us(timestamp))::DATE AS day, status, count(*) AS n
 FROM harvest_blue_waters_msr($data, ignore_errors := true)
 WHERE name = 'cycles' OR value IS NULL

@@ -36,7 +36,7 @@ FROM value_columns WHERE role <> 'sensor' GROUP BY role ORDER BY role;
 SET VARIABLE columns_by_role = (
     SELECT CASE
         WHEN list_contains(list(role), 'sensor') THEN map(list(role), list(names))
-        ELSE error(concat('harvest operations: ', $data, ' needs a column of numbers for each sensor'))
+        ELSE error(concat('harvest operations: ', $data::VARCHAR, ' needs a column of numbers for each sensor'))
     END
     FROM (SELECT role, list(column_name) AS names FROM value_columns GROUP BY role)
 );

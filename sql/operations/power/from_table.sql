@@ -1,7 +1,7 @@
 -- One row per row of a table of counted readings. A node and wattage may have several.
 -- Reads: nothing
 SET VARIABLE checked = require_columns(
-    concat('harvest operations power: ', $data), $data, [lower(coalesce($node_column, 'node')), 'power', 'nbocc'],
+    concat('harvest operations power: ', $data::VARCHAR), $data, [lower(coalesce($node_column, 'node')), 'power', 'nbocc'],
     'give the number of readings (nbocc) of each node and wattage'
 ) AND CASE
     WHEN coalesce($start, $stop) IS NULL THEN true
@@ -21,7 +21,7 @@ SELECT
         WHEN node IS NOT NULL AND isfinite(watts) AND watts >= 0 AND times BETWEEN 0 AND 2 ** 53 AND times = floor(times)
             THEN times::BIGINT
         ELSE error(concat(
-            'harvest operations power: ', $data, ' has a row with node ''', node, ''', power ''', power, ''' and nbocc ''',
+            'harvest operations power: ', $data::VARCHAR, ' has a row with node ''', node, ''', power ''', power, ''' and nbocc ''',
             nbocc, '''; each row needs a node, watts from 0 up and a whole count'
         ))
     END AS readings
