@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from duckdb_harvest.errors import HarvestError
-from duckdb_harvest.shell import Shell
+from duckdb_harvest.shell import literal
 from duckdb_harvest.switch import files_under
 
 PRIVATE = ".harvest"
@@ -99,14 +99,17 @@ def query(database: Path, statement: str) -> list[str]:
     """The first column of a query on a database, or nothing if the file has no answer."""
     if not database.is_file():
         return []
-    attach = ("ATTACH $file AS earlier (READ_ONLY, TYPE duckdb)", "USE earlier")
-    try:
-        rows = Shell(defaults=()).rows(
-            *(attach if database.suffix == ".duckdb" else ()), statement, file=database
-        )
-    except HarvestError:
-        return []
-    return [str(next(iter(row.values()))) for row in rows]
+    # Only some commands get this far, and the import is slow.
+    import duckdb
+
+    with duckdb.connect(config={"threads": 1}) as con:
+        try:
+            con.execute(f"SET VARIABLE file = {literal(database)}")
+            if database.suffix == ".duckdb":
+                con.execute(f"ATTACH {literal(database)} AS earlier (READ_ONLY, TYPE duckdb); USE earlier")
+            return [str(row[0]) for row in con.execute(statement).fetchall()]
+        except duckdb.Error:
+            return []
 
 
 def _vouched_for(out: Path, name: str) -> list[Path]:
@@ -150,7 +153,7 @@ def _provenance(file: Path) -> list[str]:
     table = (
         "provenance"
         if file.suffix == ".duckdb"
-        else r"read_parquet(regexp_replace($file, '([*?\[])', '[\1]', 'g'))"
+        else r"read_parquet(regexp_replace(getvariable('file'), '([*?\[])', '[\1]', 'g'))"
     )
     names = query(file, f"SELECT name FROM {table} WHERE kind IN ('software', 'parameter')")
     return names if "harvest" in names else []
