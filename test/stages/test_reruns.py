@@ -54,6 +54,7 @@ def test_the_command_runs_a_users_own_script(tables, out, tmp_path):
         ("input", "came from other inputs: os_all/os_all.parquet differs"),
         ("tables", "has changed since harvest wrote it"),
         ("record", "stages.json is missing, or has changed"),
+        ("plan", "run.sql names no stage"),
         ("name", "there is no stage 'lot'; choose one of ingest, inputs, maps"),
     ],
 )
@@ -70,6 +71,8 @@ def test_what_is_stored_must_be_this_runs(tables, out, tmp_path, change, message
         edit(scripts / "checks/fading_days.sql", "< 3", "< 4")
     elif change == "macro":
         edit(scripts / "macros.sql", "is_steady(day) AS day >=", "is_steady(day) AS day >")
+    elif change == "plan":
+        (scripts / "run.sql").write_text("")
     elif change == "input":
         (tables / "os_all/os_all.parquet").unlink()
     elif change == "tables":

@@ -72,7 +72,10 @@ def plan(folder: Path) -> list[Stage | str]:
                 steps.append(_stage(folder, piece, macros))
         return steps
 
-    return expand("run.sql")
+    steps = expand("run.sql")
+    if not any(isinstance(step, Stage) for step in steps):
+        raise HarvestError(f"{folder / 'run.sql'} names no stage; it needs lines such as .read maps/run.sql")
+    return steps
 
 
 def select(stages: Sequence[Stage], name: str, onward: bool) -> list[Stage]:
