@@ -11,7 +11,7 @@ WITH steps AS (
     FROM (SELECT node, first_day + unnest(range(last_day - first_day))::INTEGER AS day FROM clean_runs)
 ),
 steady_intervals AS MATERIALIZED (
-    SELECT node, day_before, day_after, count(*) FILTER (is_change) AS changed, count(*) - changed AS unchanged
+    SELECT node, day_before, day_after, count(nullif(is_change, false)) AS changed, count(*) - changed AS unchanged
     FROM steps
     WHERE is_steady(day_after) AND EXISTS (FROM boot_days)
     GROUP BY node, day_before, day_after

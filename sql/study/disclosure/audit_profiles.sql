@@ -2,7 +2,7 @@
 -- Only windows that show the socket's true core set count. A reader who knows of slices pools their cores.
 -- Reads: audit_period, audited_sockets, presence
 
--- As constants, these let DuckDB skip the counts of other months.
+-- As constants, these drop the counts of other months before any join.
 SET VARIABLE audit_first_day = (SELECT first_day FROM audit_period);
 SET VARIABLE audit_last_day = (SELECT last_day FROM audit_period);
 
@@ -27,7 +27,7 @@ core_totals AS (
     GROUP BY ALL
 ),
 windows AS (
-    SELECT window_days, node, socket, list(core) AS cores, list(n) AS totals
+    SELECT window_days, node, socket, list(core ORDER BY core) AS cores, list(n ORDER BY core) AS totals
     FROM core_totals
     GROUP BY window_days, node, socket, window_number
 ),
@@ -39,9 +39,9 @@ targets AS MATERIALIZED (
     FROM audited_sockets
 ),
 profiles AS (
-    SELECT window_days, list_select(totals, list_grade_up(cores)) AS totals, slices, count(*) AS windows
+    SELECT window_days, totals, slices, count(*) AS windows
     FROM windows JOIN targets USING (node, socket)
-    WHERE list_sort(cores) = usual_cores
+    WHERE cores = usual_cores
     GROUP BY ALL
 ),
 by_reader AS (

@@ -33,7 +33,7 @@ frozen_days AS (
 ),
 differences AS (
     SELECT node, socket - socket % 2 AS socket, day,
-        max(mean) FILTER (socket % 2 = 0) - max(mean) FILTER (socket % 2 = 1) AS watts
+        max(if(socket % 2 = 0, mean, NULL)) - max(if(socket % 2 = 1, mean, NULL)) AS watts
     FROM power_days
     WHERE is_steady(day)
     GROUP BY ALL
