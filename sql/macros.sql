@@ -103,14 +103,19 @@ boot_dates AS (
     FROM (SELECT node, unnest([boot_min, boot_max]) AS boot FROM query_table(boots))
 ),
 windows AS (
-    SELECT node, day_before, day_after, epoch(day_before + 1) AS opens, bool_or(flagged) AS by_flag, bool_or(booted) AS booted,
-        bool_or(day = day_after AND boot_n >= getvariable('boot_samples') AND boot_max < epoch(day_before + 1)) AS stayed_up
+    SELECT node, day_before, day_after, bool_or(flagged) AS by_flag, CASE
+        WHEN bool_or(booted) THEN true
+        WHEN bool_or(day = day_after AND boot_n >= getvariable('boot_samples') AND boot_max < epoch(day_before + 1)) THEN false
+    END AS by_epoch
     FROM window_days LEFT JOIN query_table(boots) USING (node, day) LEFT JOIN boot_dates USING (node, day)
     GROUP BY node, day_before, day_after
 )
-SELECT windows.node, day_before, day_after, by_flag,
-    CASE WHEN booted THEN true WHEN stayed_up OR later.boot_min < opens THEN false END AS by_epoch
-FROM windows ASOF LEFT JOIN query_table(boots) AS later ON later.node = windows.node AND later.day > day_after;
+FROM windows WHERE by_epoch IS NOT NULL
+UNION ALL
+-- A later day may still show a boot from before the interval. That join is slow, so only these rows take it.
+SELECT undecided.* REPLACE (if(later.boot_min < epoch(day_before + 1), false, NULL) AS by_epoch)
+FROM (FROM windows WHERE by_epoch IS NULL) AS undecided
+ASOF LEFT JOIN query_table(boots) AS later ON later.node = undecided.node AND later.day > day_after;
 
 -- Figures
 

@@ -19,7 +19,7 @@ ORDER BY fit.lot <> 'all', fit.lot, len(fit.gammas);
 COMMENT ON TABLE pairwise_fits IS 'One row per lot and model of which slices are disabled together: how well it fits.';
 COMMENT ON COLUMN pairwise_fits.lot IS 'The lot, or all for the whole fleet.';
 COMMENT ON COLUMN pairwise_fits.model IS
-    'independent has a term a slice; adjacent adds one for neighbours; quad split divides that in two.';
+    'independent has a term per slice; adjacent adds one for neighbours; quad split divides that in two.';
 COMMENT ON COLUMN pairwise_fits.sockets IS 'The maps fitted: those with the commonest number of disabled slices.';
 COMMENT ON COLUMN pairwise_fits.racks IS 'Their racks.';
 COMMENT ON COLUMN pairwise_fits.log_likelihood IS 'The log-likelihood at its maximum.';
