@@ -1,3 +1,6 @@
+import csv
+from pathlib import Path
+
 import pytest
 
 from duckdb_harvest.operations import ANALYSES
@@ -79,6 +82,14 @@ def test_each_database_is_commented_plain_and_versioned(out, name):
     assert rows(out, name, "SELECT value FROM provenance WHERE name = 'format_version'") == [("1",)]
 
 
+def test_every_table_begins_with_its_columns_of_format_1(out):
+    promised = list(csv.DictReader(Path(__file__).with_name("format_1_columns.csv").read_text().splitlines()))
+    assert {table["analysis"] for table in promised} == ANALYSES.keys()
+    for table in promised:
+        described, expected = rows(out, table["analysis"], f"DESCRIBE {table['table']}"), table["columns"].split()
+        assert [f"{name}:{kind}" for name, kind, *_ in described[: len(expected)]] == expected
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
@@ -86,6 +97,7 @@ def test_each_database_is_commented_plain_and_versioned(out, name):
         (["power", "absent.csv"], 1, "absent.csv does not exist"),
         (["power", "troubled", "--set", "nodes=[99]"], 1, "has no power reading of the nodes and period"),
         (["heat", "troubled", "--set", "train_share=1"], 1, "train_share must be above 0 and below 1"),
+        (["heat", "troubled", "--set", "heat_window=0s"], 1, "heat_window must be longer than 0"),
         (["health", "troubled"], 2, "required: --events"),
     ],
 )

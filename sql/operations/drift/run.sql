@@ -2,9 +2,6 @@
 -- Reads: core_means, drift_cores
 .print Following each core's temperature
 SET VARIABLE checked = (SELECT require_rows(count(*), 'core temperature') FROM core_means);
-SET VARIABLE checked = CASE WHEN NOT coalesce($drift_quantile BETWEEN 0 AND 0.5 AND least($drift_warm_up_days, $drift_soft_alerts) >= 1, false) THEN
-    error('harvest operations drift: drift_quantile must be from 0 to 0.5, and drift_warm_up_days and drift_soft_alerts at least 1')
-END;
 .read operations/drift/core_days.sql
 .read operations/drift/drift_days.sql
 .read operations/drift/drift_alerts.sql

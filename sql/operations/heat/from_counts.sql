@@ -3,10 +3,6 @@
 .read inputs/input_files.sql
 .read inputs/node_days.sql
 
-SET VARIABLE checked = CASE WHEN coalesce($heat_daily_column, '') NOT IN ('ambient_mean', 'ambient_max') THEN
-    error('harvest operations heat: heat_daily_column must be ambient_mean or ambient_max')
-END;
-
 CREATE OR REPLACE TABLE work.inlet_readings AS
 SELECT
     node, day::TIMESTAMP AS window_start, window_start + INTERVAL 1 DAY AS window_end,
