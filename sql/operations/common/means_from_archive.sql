@@ -1,5 +1,7 @@
 -- One row per node, step and IPMI metric with a sample, and one per node and step with a label.
 -- Reads: nothing
+.read operations/common/data_files.sql
+
 .print Aggregating the archive's metrics
 
 -- One row per node, step and IPMI metric with a sample. Rounding hides the order in which threads add.

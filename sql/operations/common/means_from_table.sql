@@ -1,5 +1,7 @@
 -- Makes sensor_means and node_labels from a table of any sensors, wide or long. A wide one may have a label.
 -- Reads: nothing
+.read operations/common/data_files.sql
+
 .print Reading the table of sensors
 CREATE OR REPLACE TEMP VIEW sensor_rows AS
 FROM harvest_sensor_table(
@@ -53,7 +55,7 @@ SELECT
 FROM (SELECT *, NULL AS "no label" FROM sensor_rows);
 
 -- One row per node, step and sensor with a reading.
-CREATE OR REPLACE TEMP TABLE sensor_means AS
+CREATE OR REPLACE TABLE work.sensor_means AS
 WITH cells AS (
     UNPIVOT table_steps ON COLUMNS(* EXCLUDE (node, timestamp, sensor, "the label")) INTO NAME column_name VALUE reading
 )
@@ -63,5 +65,5 @@ WHERE isfinite(reading) AND is_wanted(node, timestamp)
 GROUP BY 1, 2, 3;
 
 -- One row per node and step of the table.
-CREATE OR REPLACE TEMP TABLE node_labels AS
+CREATE OR REPLACE TABLE work.node_labels AS
 SELECT node, timestamp, max("the label") AS state FROM table_steps WHERE is_wanted(node, timestamp) GROUP BY ALL;

@@ -1,12 +1,6 @@
 -- One row per line of the logs that is not blank, with its fields as text. `fault` says why it is malformed.
 -- Reads: nothing
 
-CREATE OR REPLACE TEMP MACRO as_moment(text) AS
-CASE
-    WHEN regexp_full_match(text, '\d{9,10}(\.\d+)?') THEN to_timestamp(TRY_CAST(text AS DOUBLE))
-    WHEN regexp_matches(text, '^\d{4}[-/]\d') THEN TRY_CAST(text AS TIMESTAMPTZ)
-END::TIMESTAMP;
-
 -- A field's text, unless it is empty, a list or an object.
 CREATE OR REPLACE TEMP MACRO field(record, name) AS
 CASE WHEN json_type(record, name) NOT IN ('ARRAY', 'OBJECT') THEN nullif(trim(record ->> name), '') END;
@@ -33,7 +27,7 @@ WITH lines AS (
 fields AS (
     SELECT
         *, TRY_CAST(text AS JSON) AS record, if(log = 'events', 'timestamp', 'since') AS time_field,
-        TRY(as_moment(field(record, time_field))) AS moment,
+        TRY(harvest_timestamp(field(record, time_field))) AS moment,
         field(record, 'event_type') AS event_type, field(record, 'node_id') AS node_id,
         field(record, 'socket_id') AS socket_id, field(record, 'core_id') AS core_id, field(record, 'cpu') AS cpu,
         field(record, 'socket_cores') AS socket_cores, field(record, 'core_cpus') AS core_cpus,

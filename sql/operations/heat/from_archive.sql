@@ -1,6 +1,7 @@
 -- One row per node and step. Short gaps are interpolated, within a window only: a forecast must not
 -- learn from a reading of the window that it predicts.
 -- Reads: nothing
+.read operations/common/data_files.sql
 
 CREATE OR REPLACE TABLE work.inlet_readings AS
 WITH means AS (

@@ -1,5 +1,7 @@
 -- One row per row of a table of counted readings. A node and wattage may have several.
 -- Reads: nothing
+.read operations/common/data_files.sql
+
 SET VARIABLE checked = require_columns(
     concat('harvest operations power: ', $data::VARCHAR), $data, [lower(coalesce($node_column, 'node')), 'power', 'nbocc'],
     'give the number of readings (nbocc) of each node and wattage'
