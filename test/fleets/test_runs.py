@@ -83,7 +83,7 @@ def test_xeon_phi_is_told_what_to_set_and_then_runs_whole(tmp_path):
     ]
     assert results.sql("SELECT min(rack) FROM lots GROUP BY lot ORDER BY 1").fetchall() == [(0,), (10,)]
     assert channel(results) == "open"
-    pairs = pq.read_table(tmp_path / "out/.harvest/counts/thermal/thermal.parquet")
+    pairs = pq.read_table(tmp_path / "out/.harvest/counts/thermal")
     assert pairs["r"].null_count == 0 and len(pairs) == 40 * 68 * 67 // 2
 
 

@@ -116,6 +116,15 @@ def test_only_new_files_are_read_and_only_their_months_written(tmp_path):
     assert [row[3] for row in stored(tmp_path / "out")] == [JAN_31, FEB_1]
 
 
+def test_a_file_that_comes_alone_keeps_its_nodes_name(tmp_path):
+    for node, day in (("cn1", 0), ("cn2", 0), ("cn1", 1)):
+        path = tmp_path / f"data/{node}/temps_2024-03-0{day + 1}.parquet"
+        write(path, timestamp=[START + 86400 * day], p0_core0_temp=[40])
+        if (node, day) != ("cn1", 0):
+            feed(tmp_path / "out", tmp_path / "data")
+    assert stored(tmp_path / "out", columns="node, day") == [("cn1", JAN_31), ("cn1", FEB_1), ("cn2", JAN_31)]
+
+
 def test_forgetting_a_day_drops_its_counts_and_its_times(tmp_path):
     out = tmp_path / "out"
     feed(out, hours(tmp_path / "wrong.parquet", 0, 72))

@@ -35,5 +35,5 @@ def count_tables(shell: Shell, data: Input, out: Path, ingestion: Ingestion) -> 
         return masks.count(shell, data, out)
     shell, tables = readings.count(shell, data, out)
     if data.kind is Kind.READINGS:
-        readings.correlate(shell, data, tables)
+        readings.correlate(shell, data, out, tables)
     return shell, tables

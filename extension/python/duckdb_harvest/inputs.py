@@ -30,7 +30,7 @@ class Kind(enum.Enum):
     TABLE = "another kind of table"
 
 
-FLEET_KINDS = (Kind.ARCHIVE, Kind.COUNT_TABLES, Kind.READINGS, Kind.COUNTS, Kind.BLUE_WATERS)
+FLEET_KINDS = (Kind.ARCHIVE, Kind.COUNT_TABLES, Kind.READINGS, Kind.COUNTS, Kind.EXAMON_LOG, Kind.BLUE_WATERS)
 """The kinds that `counting.count_tables` turns into count tables."""
 RECORDS = (Kind.READINGS, Kind.COUNTS, Kind.EXAMON_LOG, Kind.BLUE_WATERS)
 """Two of these side by side may be two parts of one record, so neither can be left out."""

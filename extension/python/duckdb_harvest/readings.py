@@ -1,14 +1,21 @@
 """From other fleets' files to count tables. The scripts in sql/ingest/ do the work."""
 
 import dataclasses
+import glob
+import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from duckdb_harvest import output
+from duckdb_harvest import examon, output
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.inputs import Input, Kind
+from duckdb_harvest.reading_store import ReadingStore
 from duckdb_harvest.shell import Shell, literal
 
 NODE_TYPE = "harvest_node_type"
+Result = TypeVar("Result")
 
 
 def count(shell: Shell, data: Input, out: Path) -> tuple[Shell, Path]:
@@ -20,26 +27,35 @@ def count(shell: Shell, data: Input, out: Path) -> tuple[Shell, Path]:
         return shell, data.paths[0]
     tables = output.scratch(out, "counts")
     (tables / "daily").mkdir()
-    counter = {
-        Kind.READINGS: _count_readings,
+    if data.kind is Kind.EXAMON_LOG:
+        data = examon.as_readings(shell, data, tables)
+    counters: dict[Kind, Callable[[Shell, Input, Path], Shell]] = {
+        Kind.READINGS: partial(_count_readings, out),
         Kind.COUNTS: _copy_counts,
         Kind.BLUE_WATERS: _count_blue_waters,
     }
+    return with_any_node_names(shell, lambda shell: counters[data.kind](shell, data, tables)), tables
+
+
+def correlate(shell: Shell, data: Input, out: Path, tables: Path) -> None:
+    """Add thermal/ to the tables that `count` made from readings."""
+    (tables / "thermal").mkdir()
+    parameters = ("samples_per_day", "measured_samples_per_day", "readings_decimate", "readings_min_rows")
+    for file in with_any_node_names(
+        shell, lambda shell: ReadingStore(shell, data, out).tables("thermal", "Correlating", *parameters)
+    ):
+        shutil.copyfile(file, tables / f"thermal/{file.name.partition('_')[0]}.parquet")
+
+
+def with_any_node_names(shell: Shell, read: Callable[[Shell], Result]) -> Result:
+    """A large CSV file is typed from a sample, which may show integer nodes alone."""
     try:
-        return counter[data.kind](shell, data, tables), tables
+        return read(shell)
     except HarvestError as error:
-        # A large CSV file is typed from a sample, which may show integer nodes alone.
         if NODE_TYPE not in str(error) or NODE_TYPE in shell.options:
             raise
-        print("Not every node name is an integer, so all are read as text", flush=True)
-        return count(dataclasses.replace(shell, options={**shell.options, NODE_TYPE: "VARCHAR"}), data, out)
-
-
-def correlate(shell: Shell, data: Input, tables: Path) -> None:
-    """Add thermal/ to the tables that `count` made from readings."""
-    print("Correlating the readings", flush=True)
-    (tables / "thermal").mkdir()
-    shell.run("ingest/readings/thermal.sql", data=data.source, tables=tables)
+    print("Not every node name is an integer, so all are read as text", flush=True)
+    return read(dataclasses.replace(shell, options={**shell.options, NODE_TYPE: "VARCHAR"}))
 
 
 def _with_defaults(shell: Shell, *steps: str) -> Shell:
@@ -51,23 +67,25 @@ def _copy_counts(shell: Shell, data: Input, tables: Path) -> Shell:
     return shell
 
 
-def _count_readings(shell: Shell, data: Input, tables: Path) -> Shell:
-    print("Counting the readings", flush=True)
-    [measured] = shell.rows("ingest/readings/run.sql", "FROM measured", data=data.source, tables=tables)
-    samples, unobserved = literal(measured["samples_per_day"]), literal(measured["unobserved"])
-    shell = _with_defaults(
-        shell,
-        f"SET VARIABLE measured_samples_per_day = {samples}",
-        f"SET VARIABLE unobserved = {unobserved}::INTEGER[]",
-    )
+def _count_readings(out: Path, shell: Shell, data: Input, tables: Path) -> Shell:
+    store = ReadingStore(shell, data, out)
+    counts = [glob.escape(str(file)) for file in store.tables("daily", "Counting")]
+    [joined] = shell.rows("ingest/readings/join_months.sql", counts=counts, tables=tables) if counts else [{}]
+    if not joined.get("fullest_month"):
+        raise HarvestError("no core has a single reading, so every core is unknown; was the host off?")
+    samples = store.samples_per_day(joined["fullest_month"])
     print(f"A sensor has {samples} readings a day", flush=True)
-    if measured["unrecorded"]:
+    if joined["unrecorded"]:
         print(
-            f"Positions without any sensor count as unobserved ({measured['unrecorded']}). "
+            f"Positions without any sensor count as unobserved ({joined['unrecorded']}). "
             "If this source leaves silent sensors out, pass --set omits_silent=true",
             flush=True,
         )
-    return shell
+    return _with_defaults(
+        shell,
+        f"SET VARIABLE measured_samples_per_day = {samples}",
+        f"SET VARIABLE unobserved = {literal(joined['unobserved'])}::INTEGER[]",
+    )
 
 
 def _count_blue_waters(shell: Shell, data: Input, tables: Path) -> Shell:

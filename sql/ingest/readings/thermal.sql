@@ -1,10 +1,9 @@
--- One row per month, socket and pair of cores. Run it after run.sql, with a folder thermal/ under $tables.
+-- One row per month, socket and pair of cores in the readings $data.
 -- Reads: nothing
-COPY (
-    FROM harvest_reading_corr(
-        $data, pattern := $sensor_pattern, node_column := $node_column, timestamp_column := $timestamp_column,
-        sensor_column := $sensor_column, value_column := $value_column,
-        cadence := to_microseconds(round(86400e6 / slots_per_day())::BIGINT),
-        decimate := $readings_decimate, min_rows := $readings_min_rows
-    )
-) TO ($tables || '/thermal/thermal.parquet');
+CREATE OR REPLACE TABLE work.reading_pairs AS
+FROM harvest_reading_corr(
+    $data, pattern := $sensor_pattern, node_column := $node_column, timestamp_column := $timestamp_column,
+    sensor_column := $sensor_column, value_column := $value_column,
+    cadence := to_microseconds(round(86400e6 / slots_per_day())::BIGINT),
+    decimate := $readings_decimate, min_rows := $readings_min_rows
+);

@@ -5,7 +5,7 @@ import datetime as dt
 import re
 from pathlib import Path
 
-from duckdb_harvest import watch
+from duckdb_harvest import data_files, watch
 from duckdb_harvest.arguments import add_fleet, add_settings, shell_for
 from duckdb_harvest.commands import NEWS
 from duckdb_harvest.watch import prometheus
@@ -61,6 +61,8 @@ def main(given: argparse.Namespace) -> int:
             given.refuse("name a server alone; one --out may take several sources in turn")
         selector = given.query or prometheus.CORE_TEMPERATURES
         source = Query(given.paths[0], selector, given.cpu_query, given.since, given.until)
+    elif url := next(filter(data_files.is_url, given.paths), None):
+        given.refuse(f"{url} is no local path and no Prometheus server; copy the files here first")
     elif given.query or given.cpu_query or given.since or given.until:
         given.refuse(
             "--query, --cpu-query, --since and --until need a server's address, such as http://HOST:9090"

@@ -1,8 +1,8 @@
 """Daily listings of sensors as a source. Each gives one sample of every live core on its day."""
 
 import collections
-import dataclasses
 import datetime as dt
+import glob
 import re
 from pathlib import Path
 
@@ -15,23 +15,35 @@ DATE = re.compile(
 )
 
 
-def split(shell: Shell, data: Input, incoming: Path) -> None:
+def split(shell: Shell, data: Input, incoming: Path, scratch: Path) -> None:
     """Leave the listings' counts in `incoming`."""
-    # harvest_sensors takes one listing of each node at a time.
-    seen, batches = collections.Counter[tuple[dt.date, str]](), collections.defaultdict(list)
+    # harvest_sensors takes one listing of each node at a time, and names the node after the file.
+    seen = collections.Counter[tuple[dt.date, str]]()
+    batches = collections.defaultdict[tuple[dt.date, int], dict[str, Path]](dict)
     for file in data.files:
-        seen[key := (_day_of(file), DATE.sub("", str(file)))] += 1
-        batches[key[0], seen[key]].append(file)
+        seen[key := (_day_of(file), data.nodes[file])] += 1
+        link = scratch / f"{key[0]}_{seen[key]}/{key[1]}.txt"
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(file)
+        batches[key[0], seen[key]][str(link)] = file
     for (day, _), files in batches.items():
-        source = dataclasses.replace(data, files=tuple(files)).source
-        for row in shell.rows("watch/history/split_listings.sql", data=source, day=day, incoming=incoming):
+        try:
+            source = list(map(glob.escape, files))
+            rows = shell.rows("watch/history/split_listings.sql", data=source, day=day, incoming=incoming)
+        except HarvestError as error:
+            message = str(error)
+            for name, file in files.items():
+                message = message.replace(name, str(file))
+            raise HarvestError(message) from None
+        for row in rows:
+            file = files[row["file"]]
             if not row["is_physical"]:
                 raise HarvestError(
-                    f"{row['file']} does not number the cores by their position on the die, so it cannot "
+                    f"{file} does not number the cores by their position on the die, so it cannot "
                     "show which is lost; save a listing of the BMC's sensors, such as `ipmitool sensor`"
                 )
             socket = f"node {row['node']} socket {row['socket']}"
-            print(f"Left out {socket} of {row['file']}: the state of a core is unknown")
+            print(f"Left out {socket} of {file}: the state of a core is unknown")
 
 
 def _day_of(listing: Path) -> dt.date:

@@ -11,13 +11,16 @@ from pathlib import Path
 
 from duckdb_harvest import examon
 from duckdb_harvest.errors import HarvestError
+from duckdb_harvest.input_parts import part_of, stamp
 from duckdb_harvest.inputs import Input, Kind
+from duckdb_harvest.readings import with_any_node_names
 from duckdb_harvest.shell import Shell
-from duckdb_harvest.stamps import stamp
 from duckdb_harvest.watch import listings, prometheus
 from duckdb_harvest.watch.history import State
 
 KINDS = (Kind.ARCHIVE, Kind.COUNT_TABLES, Kind.READINGS, Kind.COUNTS, Kind.EXAMON_LOG, Kind.LISTINGS)
+VIEWS = ("input_files", "presence", "os_days", "node_days", "power_days", "configured_cpus")
+"""The stage `inputs` without its check that the data fit the fleet, which a part of a day may well fail."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,23 +42,9 @@ class Reader:
     incoming: Path
 
     def read_files(self, data: Input) -> None:
-        if not (files := self._unread(data.files)):
-            return
-        data = dataclasses.replace(data, files=tuple(files))
-        if data.kind is Kind.COUNTS:
-            tables = self._scratch()
-            (tables / "daily").mkdir()
-            self.shell.run("ingest/counts.sql", data=data.source, tables=tables)
-            self._split_counts(tables)
-        elif data.kind is Kind.LISTINGS:
-            listings.split(self.shell, data, self.incoming)
-        elif data.kind is Kind.EXAMON_LOG:
-            folder = self._scratch()
-            self._split_readings(examon.as_readings(self.shell, data, folder).source)
-            for file in folder.glob("os_all/*"):
-                self._split_cpu_counts(file)
-        else:
-            self._split_readings(data.source)
+        if files := self._unread(data.files):
+            part = part_of(self.shell, data, files)
+            with_any_node_names(self.shell, lambda shell: dataclasses.replace(self, shell=shell)._split(part))
 
     def read_count_tables(self, folder: Path) -> None:
         rows = self.shell.rows("inputs/input_files.sql", "FROM input_files ORDER BY file", tables=folder)
@@ -111,10 +100,25 @@ class Reader:
     def _scratch(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.incoming, prefix="."))
 
+    def _split(self, data: Input) -> None:
+        if data.kind is Kind.COUNTS:
+            tables = self._scratch()
+            (tables / "daily").mkdir()
+            self.shell.run("ingest/counts.sql", data=data.source, tables=tables)
+            self._split_counts(tables)
+        elif data.kind is Kind.LISTINGS:
+            listings.split(self.shell, data, self.incoming, self._scratch())
+        elif data.kind is Kind.EXAMON_LOG:
+            folder = self._scratch()
+            self._split_readings(examon.as_readings(self.shell, data, folder).source)
+            for file in folder.glob("os_all/*"):
+                self._split_cpu_counts(file)
+        else:
+            self._split_readings(data.source)
+
     def _split_counts(self, tables: Path) -> None:
-        self.shell.rows(
-            "inputs/run.sql", "watch/history/split_counts.sql", tables=tables, incoming=self.incoming
-        )
+        views = (f"inputs/{name}.sql" for name in VIEWS)
+        self.shell.run(*views, "watch/history/split_counts.sql", tables=tables, incoming=self.incoming)
 
     def _split_cpu_counts(self, file: Path) -> None:
         self.shell.run(

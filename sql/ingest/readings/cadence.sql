@@ -1,17 +1,21 @@
--- One row: the parameters that the readings themselves settle.
--- Reads: daily
+-- One row: the samples that a sensor gives per day, going by the readings $data in $month. $counts holds that month's counts.
+-- Reads: nothing
 CREATE OR REPLACE TEMP TABLE fullest AS
-SELECT node, socket, core FROM daily GROUP BY ALL ORDER BY sum(n) DESC, node, socket, core LIMIT 16;
+SELECT node::VARCHAR AS node, socket, core
+FROM read_parquet($counts, hive_partitioning := false)
+GROUP BY ALL
+ORDER BY sum(n) DESC, node, socket, core
+LIMIT 16;
 
 -- As a constant, so that only these nodes' rows of a wide table are taken apart.
 SET VARIABLE fullest_nodes = (SELECT list(DISTINCT node) FROM fullest);
 
-CREATE OR REPLACE TEMP TABLE measured AS
 WITH readings AS (
+    SELECT * REPLACE (node::VARCHAR AS node)
     FROM harvest_readings(
         $data, $sensor_pattern, $node_column, $timestamp_column, $sensor_column, $value_column, keep_silent := true
     )
-    WHERE list_contains($fullest_nodes, node)
+    WHERE list_contains($fullest_nodes, node::VARCHAR) AND date_trunc('month', harvest_timestamp(timestamp)) = month_start($month)
 ),
 -- A sample that was delivered twice has one value. Nodes that were read as one have several.
 times AS (
@@ -29,19 +33,13 @@ cadence AS (
     SELECT quantile_disc(seconds, 0.5) AS usual, avg(is_disputed::INTEGER) AS disputed_share,
         CASE WHEN usual >= 15 THEN round(usual) WHEN usual >= 1 THEN round(2 * usual) / 2 ELSE round(usual, 3) END AS seconds
     FROM gaps
-),
-unrecorded AS (
-    SELECT list(DISTINCT {'socket': socket, 'cores': unobserved} ORDER BY {'socket': socket, 'cores': unobserved}) AS by_socket FROM daily
 )
 SELECT
     CASE
-        WHEN by_socket IS NULL THEN error('harvest: no core has a single reading, so every core is unknown; was the host off?')
-        WHEN disputed_share > 0.5 OR cadence.seconds = 0 THEN error(
+        WHEN disputed_share > 0.5 OR seconds = 0 THEN error(
             'harvest: most readings share their node, sensor and time with another of a different value; '
             || 'name the column that tells nodes apart with --set node_column=NAME'
         )
-        ELSE ceil(86400 / coalesce(cadence.seconds, 86400))::INTEGER
-    END AS samples_per_day,
-    list_sort(list_reduce([entry.cores FOR entry IN by_socket], lambda a, b: list_intersect(a, b))) AS unobserved,
-    array_to_string([format('socket {}: {}', entry.socket, entry.cores) FOR entry IN by_socket IF entry.cores <> []], '; ') AS unrecorded
-FROM cadence, unrecorded;
+        ELSE ceil(86400 / coalesce(seconds, 86400))::INTEGER
+    END AS samples_per_day
+FROM cadence;
