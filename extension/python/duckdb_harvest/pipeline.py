@@ -73,14 +73,14 @@ def run(
         shell.run("ATTACH $database AS results (READ_ONLY)", "USE results", VERDICT, database=out / DATABASE)
 
 
-def analyse(shell: Shell, tables: Path, out: Path, then: Sequence[str] = (), **variables: object) -> None:
-    """Silently run the stages up to lifecycle and the steps `then`, and replace the results in `out`.
+def analyse(shell: Shell, tables: Path, out: Path, steps: Sequence[str], **variables: object) -> None:
+    """Silently run `steps` on the count tables, and replace the results in `out`.
 
     No working table is stored, and no report is drawn. Hold `output.locked(out)`.
     """
     outputs = output.Outputs(out, "results", [tables, *shell.named_files()], main_table="maps")
     with outputs.staged() as staging:
-        steps = ("publish/open.sql", *RECORD, *then, "publish/close.sql", *_publication(staging))
+        steps = ("publish/open.sql", *steps, "publish/provenance.sql", *_publication(staging))
         shell = shell.spilling_to(output.scratch(out, "spill"))
         shell.rows(*steps, tables=tables, database=staging / DATABASE, **variables)
         _drop_import_scripts(staging)

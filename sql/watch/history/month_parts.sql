@@ -2,6 +2,6 @@
 -- The merge scripts keep the largest of each figure, which gives the same result in any order and for any repeats.
 -- Reads: nothing
 CREATE OR REPLACE TEMP VIEW month_parts AS
-SELECT * EXCLUDE (file)
+SELECT * EXCLUDE (file), file <> $stored AS is_new
 FROM read_parquet($parts, union_by_name := true, hive_partitioning := false, filename := 'file')
-WHERE NOT (file = $stored AND list_contains($forgotten_days::DATE[], day));
+WHERE is_new OR NOT list_contains($forgotten_days::DATE[], day);

@@ -14,13 +14,12 @@ from duckdb_harvest import data_files, ingest, inputs, output, ownership, pipeli
 from duckdb_harvest.damage import blamed_on_damaged_file
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.ingest_store import Store
-from duckdb_harvest.shell import Shell, literal
-from duckdb_harvest.watch import merging
+from duckdb_harvest.shell import Shell
+from duckdb_harvest.watch import analysis, merging
 from duckdb_harvest.watch.history import History
 from duckdb_harvest.watch.sources import KINDS, Query, Reader
 
 METRICS = "harvest.prom"
-LOG_TABLES = ("incident_log", "news")
 STALE_DAYS = 2
 
 
@@ -45,7 +44,7 @@ def watch(shell: Shell, source: Sequence[str | Path] | Query, out: Path, options
             add(shell, history, source if isinstance(source, Query) else paths, options.forget)
             if not history.files("daily/"):
                 raise HarvestError(_nothing_in(source))
-            _analyse(shell, history, options)
+            analysis.analyse(shell, history, options.today, options.stale_days)
         return _print_news(history, options.as_json)
 
 
@@ -95,32 +94,6 @@ def _nothing_in(source: Sequence[str | Path] | Query) -> str:
     if isinstance(source, Query):
         return f"{source.address} has no sample of {source.selector} on those days; check --query and --since"
     return f"{', '.join(map(str, source))} has no sample of any core, so there is no baseline to set"
-
-
-def _analyse(shell: Shell, history: History, options: Options) -> None:
-    """Run the stages on the history as it is about to be, and commit it with the log if they succeed."""
-    out, has_log = history.folder.parent, bool(history.files("log/"))
-    tables = output.scratch(out, "history")
-    for name, path in history.files().items():
-        if not name.startswith("sample_times/"):
-            (tables / name).parent.mkdir(exist_ok=True)
-            (tables / name).symlink_to(path)
-    log = glob.escape(str(tables / "log")) if has_log else None
-    # The provenance should name the files as they will be, and not these links.
-    renamed = f"{literal(tables)}, {literal(history.folder)}"
-    steps = (
-        "watch/run.sql",
-        f"UPDATE input_files SET file = replace(file, {renamed})",
-        f"UPDATE opening_variables SET value = replace(value, {renamed})",
-    )
-    pipeline.analyse(shell, tables, out, steps, log=log, today=options.today, stale_days=options.stale_days)
-    shutil.rmtree(tables)
-    for table in LOG_TABLES:
-        shutil.copyfile(out / f"parquet/{table}.parquet", history.replace(f"log/{table}.parquet"))
-    history.commit()
-    if not has_log:
-        states = "SELECT count(*) || ' ' || state FROM current_sockets GROUP BY state ORDER BY -count(*)"
-        print(f"Set the baseline. Sockets: {', '.join(ownership.query(out / pipeline.DATABASE, states))}")
 
 
 def _print_news(history: History, as_json: bool) -> int:

@@ -29,6 +29,8 @@ class State:
     """The [socket, core] pairs for which any readings have had a sensor."""
     unrecorded: list[list[int]] = dataclasses.field(default_factory=list)
     """For each socket, the positions that the stored counts of readings call unobserved."""
+    checked: str = ""
+    """A digest of the parameters and the release with which the data were last found to fit the fleet."""
     printed: int = 0
     """The number of the last line of news that reached the user."""
     format_version: int = FORMAT_VERSION
