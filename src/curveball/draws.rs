@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::chains::{Chains, MARGINS_CHANGED, Watch};
 use super::plan::Plan;
+use super::records::Records;
 use super::schedule::Schedule;
-use super::statistic::{Records, Statistic};
+use super::statistic::Statistic;
 use crate::simd::InstructionSet;
 
 /// The statistics of one batch of draws, for [`Plan::conclude`].
@@ -100,7 +101,7 @@ impl Plan {
 
     pub fn draw(&self, batch: u64, isa: InstructionSet, watch: &mut Watch) -> Result<Draws> {
         let mut records = Records::default();
-        records.overlaps.reserve_exact(self.draws_of(batch).count() * self.observed.overlaps.len());
+        records.overlaps.reserve_exact(self.draws_of(batch).count() * self.recording.words);
         let drift = self.run(batch, isa, watch, |chains, wanted, watch| {
             self.recording.record(&self.margins, chains, wanted, &mut records, isa, watch)
         })?;
@@ -117,19 +118,19 @@ impl Plan {
     ) -> Result<()> {
         let Draws { records, .. } = self.draw(batch, isa, watch)?;
         let overall = self.recording.overall.map(|overall| (overall, overall.denominator(&self.margins)));
-        let mut draws = self.draws_of(batch);
+        let (mut draws, fields) = (self.draws_of(batch), self.recording.fields(&self.margins));
         for block in self.recording.blocks(&records, self.engine.width()) {
             for ((index, numerator), draw) in block.numerators.iter().enumerate().zip(&mut draws) {
                 if let Some((statistic, denominator)) = overall {
                     let value = (denominator > 0.0).then(|| numerator / denominator);
                     visit(Value { draw, statistic, columns: None, value });
                 }
-                for (both, pair) in block.overlaps_of(index).zip(self.margins.pairs()) {
+                for (&field, pair) in fields.iter().zip(self.margins.pairs()) {
                     visit(Value {
                         draw,
                         statistic: Statistic::Pair,
                         columns: Some(pair),
-                        value: Some(both.into()),
+                        value: Some(block.overlap(field, index).into()),
                     });
                 }
             }

@@ -1,10 +1,10 @@
-//! `scalar::choose` for 64 chains at once, four to a vector.
+//! `scalar::choose` for 64 chains at once, in the widest vectors at hand.
 //!
 //! Each lane has the generator of its own draw, which steps only when the scalar code would ask it
 //! for a number. So a lane deals exactly what `choose` deals.
 #![allow(clippy::needless_range_loop, reason = "one number indexes several arrays")]
 
-use fearless_simd::{mask64x4, prelude::*, u64x4};
+use fearless_simd::prelude::*;
 
 use super::deal::LANES;
 use super::lanes::Lanes;
@@ -12,9 +12,18 @@ use super::random::xoshiro_step;
 
 /// The most items in which two rows may differ.
 pub const MAX_POOL: usize = 256;
-const VECTORS: usize = LANES / 4;
 /// Attempts made in one turn, while the generators are in registers.
 const ATTEMPTS: usize = 3;
+
+/// For each bound, `random::below` rejects a product whose low half is less than this.
+const FAIR_FROM: [u8; MAX_POOL + 1] = {
+    let (mut table, mut bound) = ([0; MAX_POOL + 1], 1);
+    while bound <= MAX_POOL {
+        table[bound] = ((1 << 32) % bound as u64) as u8;
+        bound += 1;
+    }
+    table
+};
 
 /// The four words of each lane's xoshiro256++ state.
 pub type Generators = [Lanes<u64>; 4];
@@ -28,11 +37,34 @@ pub fn choose<S: Simd, const WORDS: usize>(
     surplus: u64,
     hands: &mut [Lanes<u64>],
 ) {
+    if const { S::u64s::LEN == 8 } {
+        choose_in::<S, WORDS, { LANES / 8 }>(simd, generators, pools, surplus, hands)
+    } else if const { S::u64s::LEN == 4 } {
+        choose_in::<S, WORDS, { LANES / 4 }>(simd, generators, pools, surplus, hands)
+    } else {
+        choose_in::<S, WORDS, { LANES / 2 }>(simd, generators, pools, surplus, hands)
+    }
+}
+
+#[inline(always)]
+fn choose_in<S: Simd, const WORDS: usize, const VECTORS: usize>(
+    simd: S,
+    generators: &mut Generators,
+    pools: &Lanes<u64>,
+    surplus: u64,
+    hands: &mut [Lanes<u64>],
+) {
+    assert_eq!(VECTORS * S::u64s::LEN, LANES);
+    let mut fair_from = Lanes([0; LANES]);
+    for lane in 0..LANES {
+        fair_from.0[lane] = FAIR_FROM[(pools.0[lane] as usize).min(MAX_POOL)].into();
+    }
     let mut all = [Hands::<S, WORDS>::empty(simd); VECTORS];
     for vector in 0..VECTORS {
         for word in 0..4 {
             all[vector].generator[word] = load(simd, &generators[word], vector);
         }
+        all[vector].fair_from = load(simd, &fair_from, vector);
         all[vector].start(load(simd, pools, vector), surplus);
     }
     // No one can predict when a lane finishes, so unfinished vectors queue for a turn instead of branching.
@@ -48,42 +80,49 @@ pub fn choose<S: Simd, const WORDS: usize>(
             let kept = &mut all[vector];
             (kept.generator, kept.flippable, kept.flips) = (turn.generator, turn.flippable, turn.flips);
             queue[waiting % VECTORS] = vector;
-            waiting += usize::from(is_zero(turn.flips).any_false());
+            waiting += usize::from(is_zero::<S>(turn.flips).any_false());
         }
     }
     for vector in 0..VECTORS {
         for word in 0..4 {
-            store(all[vector].generator[word], &mut generators[word], vector);
+            store::<S>(all[vector].generator[word], &mut generators[word], vector);
         }
         for word in 0..WORDS {
-            store(all[vector].flippable[word] ^ all[vector].inverted, &mut hands[word], vector);
+            store::<S>(all[vector].flippable[word] ^ all[vector].inverted, &mut hands[word], vector);
         }
     }
 }
 
-/// Four lanes on their way to a hand.
+/// The lanes of one vector on their way to a hand.
 #[derive(Clone, Copy)]
 struct Hands<S: Simd, const WORDS: usize> {
-    generator: [u64x4<S>; 4],
-    /// The size of the pool, or 1 for an empty one.
-    bound: u64x4<S>,
+    generator: [S::u64s; 4],
+    pool: S::u64s,
+    fair_from: S::u64s,
     /// The hand if it holds too many items, and its complement if it holds too few.
-    flippable: [u64x4<S>; WORDS],
+    flippable: [S::u64s; WORDS],
     /// All ones where `flippable` is the complement.
-    inverted: u64x4<S>,
-    flips: u64x4<S>,
+    inverted: S::u64s,
+    flips: S::u64s,
 }
 
 impl<S: Simd, const WORDS: usize> Hands<S, WORDS> {
     #[inline(always)]
     fn empty(simd: S) -> Self {
-        let zero = u64x4::splat(simd, 0);
-        Self { generator: [zero; 4], bound: zero, flippable: [zero; WORDS], inverted: zero, flips: zero }
+        let zero = S::u64s::splat(simd, 0);
+        Self {
+            generator: [zero; 4],
+            pool: zero,
+            fair_from: zero,
+            flippable: [zero; WORDS],
+            inverted: zero,
+            flips: zero,
+        }
     }
 
     /// The next random number, which only the lanes that are not `resting` use up.
     #[inline(always)]
-    fn next(&mut self, resting: mask64x4<S>) -> u64x4<S> {
+    fn next(&mut self, resting: S::mask64s) -> S::u64s {
         let (number, stepped) = xoshiro_step!(self.generator);
         for word in 0..4 {
             self.generator[word] = resting.select(self.generator[word], stepped[word]);
@@ -93,41 +132,35 @@ impl<S: Simd, const WORDS: usize> Hands<S, WORDS> {
 
     /// Starts from no bits, fair coins or all bits. A lane with no choice needs no coin and no flip.
     #[inline(always)]
-    fn start(&mut self, pool: u64x4<S>, surplus: u64) {
-        let (zero, ones) = (u64x4::splat(pool.simd, 0), u64x4::splat(pool.simd, u64::MAX));
+    fn start(&mut self, pool: S::u64s, surplus: u64) {
+        let (zero, ones) = (S::u64s::splat(pool.token(), 0), S::u64s::splat(pool.token(), u64::MAX));
         let owed = (pool + surplus) >> 1;
-        let (few, many) = (less(owed << 2, pool), less(pool + pool + pool, owed << 2));
+        let (few, many) = (less::<S>(owed << 2, pool), less::<S>(pool + pool + pool, owed << 2));
         let mut held = zero;
         for word in 0..WORDS {
             let (first, last) = (zero + 64 * word as u64, zero + (64 * word as u64 + 63));
-            let resting = few | many | !less(first, pool);
+            let resting = few | many | !less::<S>(first, pool);
             let start = resting.select(many.select(ones, zero), self.next(resting));
-            let beyond = less(last, pool).select(zero, less(pool, first).select(ones, ones << (pool & 63)));
+            let beyond =
+                less::<S>(last, pool).select(zero, less::<S>(pool, first).select(ones, ones << (pool & 63)));
             self.flippable[word] = start & !beyond;
             held += self.flippable[word].count_ones();
         }
-        self.inverted = less(held, owed).select(ones, zero);
+        self.inverted = less::<S>(held, owed).select(ones, zero);
         for word in 0..WORDS {
             self.flippable[word] ^= self.inverted;
         }
         self.flips = ((held - owed) ^ self.inverted) - self.inverted;
-        self.bound = is_zero(pool).select(zero + 1, pool);
+        self.pool = pool;
     }
 
     /// Each unfinished lane picks a random position, and flips it if that brings its count nearer.
     #[inline(always)]
     fn attempt(&mut self) {
-        let (zero, finished) = (u64x4::splat(self.flips.simd, 0), is_zero(self.flips));
-        let product = (self.next(finished) >> 32) * (self.bound & u64::from(u32::MAX));
-        let mut trying = finished.select(zero, zero + 1);
-        // `below` can reject a number only if the low half of the product is under the bound.
-        if is_zero(product & (u64::from(u32::MAX) - (MAX_POOL as u64 - 1))).any_true() {
-            std::hint::cold_path();
-            for lane in 0..4 {
-                let bound = self.bound[lane] as u32;
-                trying[lane] &= u64::from(product[lane] as u32 >= bound.wrapping_neg() % bound);
-            }
-        }
+        let (zero, finished) = (S::u64s::splat(self.flips.token(), 0), is_zero::<S>(self.flips));
+        let low_half = u64::from(u32::MAX);
+        let product = (self.next(finished) >> 32) * (self.pool & low_half);
+        let trying = (finished | less::<S>(product & low_half, self.fair_from)).select(zero, zero + 1);
         let position = product >> 32;
         let bit = if WORDS == 1 { position } else { position & 63 };
         for word in 0..WORDS {
@@ -141,24 +174,24 @@ impl<S: Simd, const WORDS: usize> Hands<S, WORDS> {
 }
 
 #[inline(always)]
-fn is_zero<S: Simd>(numbers: u64x4<S>) -> mask64x4<S> {
-    numbers.simd_eq(u64x4::splat(numbers.simd, 0))
+fn is_zero<S: Simd>(numbers: S::u64s) -> S::mask64s {
+    numbers.simd_eq(S::u64s::splat(numbers.token(), 0))
 }
 
 /// For small numbers. AVX2 compares only signed ones in one instruction.
 #[inline(always)]
-fn less<S: Simd>(a: u64x4<S>, b: u64x4<S>) -> mask64x4<S> {
-    a.bitcast::<fearless_simd::i64x4<S>>().simd_lt(b.bitcast::<fearless_simd::i64x4<S>>())
+fn less<S: Simd>(a: S::u64s, b: S::u64s) -> S::mask64s {
+    a.cast_signed().simd_lt(b.cast_signed())
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, lanes: &Lanes<u64>, vector: usize) -> u64x4<S> {
-    u64x4::from_slice(simd, &lanes.0[4 * vector..][..4])
+fn load<S: Simd>(simd: S, lanes: &Lanes<u64>, vector: usize) -> S::u64s {
+    S::u64s::from_slice(simd, &lanes.0[S::u64s::LEN * vector..][..S::u64s::LEN])
 }
 
 #[inline(always)]
-fn store<S: Simd>(values: u64x4<S>, lanes: &mut Lanes<u64>, vector: usize) {
-    values.store_slice(&mut lanes.0[4 * vector..][..4]);
+fn store<S: Simd>(values: S::u64s, lanes: &mut Lanes<u64>, vector: usize) {
+    values.store_slice(&mut lanes.0[S::u64s::LEN * vector..][..S::u64s::LEN]);
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 #![allow(clippy::needless_range_loop, reason = "one lane number indexes several arrays")]
 
 use anyhow::{Result, ensure};
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use super::chains::{Chains, MARGINS_CHANGED, OverlapVisitor, Watch};
 use super::deal::LANES;
@@ -115,7 +115,12 @@ impl<'a> LockstepChains<'a> {
     }
 
     #[inline(always)]
-    fn visit_overlaps(&mut self, visit: &mut OverlapVisitor, watch: &mut Watch) -> Result<()> {
+    fn visit_overlaps<S: Simd>(
+        &mut self,
+        simd: S,
+        visit: &mut OverlapVisitor,
+        watch: &mut Watch,
+    ) -> Result<()> {
         ensure!(self.transpose(), MARGINS_CHANGED);
         let (items, bands) = (self.margins.items.len(), self.margins.row_sums.len().div_ceil(8));
         let mut overlaps = vec![[0u32; LANES]; items];
@@ -125,11 +130,10 @@ impl<'a> LockstepChains<'a> {
             for first in (0..bands).step_by(31) {
                 let own = &columns[first..bands.min(first + 31)];
                 for (overlap, other) in overlaps[a..].iter_mut().zip(columns.chunks_exact(bands)) {
-                    let mut counts = [0u8; LANES];
+                    let mut counts = u8x64::splat(simd, 0);
                     for (Lanes(own), Lanes(other)) in own.iter().zip(&other[first..]) {
-                        for lane in 0..LANES {
-                            counts[lane] += (own[lane] & other[lane]).count_ones() as u8;
-                        }
+                        counts +=
+                            (u8x64::from_slice(simd, own) & u8x64::from_slice(simd, other)).count_ones();
                     }
                     if first == 0 {
                         (0..LANES).for_each(|lane| overlap[lane] = counts[lane].into());
@@ -191,10 +195,7 @@ impl Chains for LockstepChains<'_> {
     }
 
     fn measure(&mut self, visit: &mut OverlapVisitor, watch: &mut Watch) -> Result<()> {
-        self.isa.run(
-            #[inline(always)]
-            || self.visit_overlaps(visit, watch),
-        )
+        dispatch!(self.isa.level(), simd => self.visit_overlaps(simd, visit, watch))
     }
 
     fn matrix(&self, chain: usize) -> Bits {

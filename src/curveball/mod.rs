@@ -27,6 +27,7 @@ mod pairs;
 mod plain;
 mod plan;
 mod random;
+mod records;
 mod scalar;
 mod schedule;
 mod statistic;

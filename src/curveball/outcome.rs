@@ -111,13 +111,12 @@ impl Plan {
 
     fn pairs(&self, batches: &[&Draws], isa: InstructionSet) -> Vec<Outcome> {
         let blocks = |records| self.recording.blocks(records, self.engine.width());
-        let mut observed = Vec::new();
-        blocks(&self.observed).for_each(|data| observed.extend(data.overlaps_of(0)));
-        if observed.is_empty() {
+        let fields = self.recording.fields(&self.margins);
+        let (Some(data), false) = (blocks(&self.observed).next(), fields.is_empty()) else {
             return Vec::new();
-        }
+        };
         let drawn: Vec<_> = batches.iter().flat_map(|batch| blocks(&batch.records)).collect();
-        let (nulls, largest) = pairs::compare(&observed, &drawn, isa);
+        let (nulls, largest) = pairs::compare(&fields, &data, &drawn, isa);
         let critical_z = largest[(largest.len() * 95).div_ceil(100) - 1];
 
         let outcomes = nulls.iter().zip(self.margins.pairs()).map(|(null, columns)| {

@@ -3,7 +3,7 @@
 //! Means and deviations include the data, which keeps its z exchangeable with the draws'.
 
 use super::deal::LANES;
-use super::statistic::{Block, overlap};
+use super::records::{Block, Field};
 use crate::simd::InstructionSet;
 
 /// One pair's null distribution. Deviations are multiplied by the number of values, so they are whole
@@ -20,33 +20,24 @@ pub struct PairNull {
 }
 
 /// The null of each pair, and the largest |z| of each draw, ascending.
-pub fn compare(observed: &[u32], blocks: &[Block], isa: InstructionSet) -> (Vec<PairNull>, Vec<f64>) {
+pub fn compare(
+    fields: &[Field],
+    data: &Block,
+    blocks: &[Block],
+    isa: InstructionSet,
+) -> (Vec<PairNull>, Vec<f64>) {
     let draws: usize = blocks.iter().map(|block| block.numerators.len()).sum();
     let values = draws as i128 + 1;
 
-    // Constant sizes let the compiler turn the loops over a block's draws into a few vector instructions.
-    macro_rules! specialised {
-        ($function:ident($block:expr, $($argument:expr),*)) => {
-            isa.run(
-                #[inline(always)]
-                || match ($block.overlap_bytes, $block.numerators.len()) {
-                    (1, LANES) => $function::<1>($block.overlaps, LANES, $($argument),*),
-                    (2, LANES) => $function::<2>($block.overlaps, LANES, $($argument),*),
-                    (1, 1) => $function::<1>($block.overlaps, 1, $($argument),*),
-                    (1, draws) => $function::<1>($block.overlaps, draws, $($argument),*),
-                    (2, draws) => $function::<2>($block.overlaps, draws, $($argument),*),
-                    (_, draws) => $function::<4>($block.overlaps, draws, $($argument),*),
-                },
-            )
-        };
+    let mut moments = vec![(0, 0); fields.len()];
+    for block in blocks.iter().chain([data]) {
+        isa.run(
+            #[inline(always)]
+            || add_moments(block, fields, &mut moments),
+        );
     }
-
-    let mut moments: Vec<_> =
-        observed.iter().map(|&value| (value.into(), u128::from(value).pow(2))).collect();
-    for block in blocks {
-        specialised!(add_moments(block, &mut moments));
-    }
-    let nulls = observed.iter().zip(moments).map(|(&observed, (sum, squares))| {
+    let nulls = fields.iter().zip(moments).map(|(&field, (sum, squares))| {
+        let observed = data.overlap(field, 0);
         let spread = (values * squares as i128 - i128::from(sum).pow(2)) as f64;
         let sd = (spread / (values * (values - 1)) as f64).sqrt();
         let scale = if sd > 0.0 { 1.0 / (sd * values as f64) } else { 0.0 };
@@ -57,7 +48,10 @@ pub fn compare(observed: &[u32], blocks: &[Block], isa: InstructionSet) -> (Vec<
 
     let mut largest = Vec::with_capacity(draws);
     for block in blocks {
-        let scores = specialised!(score(block, &mut nulls, values as f64));
+        let scores = isa.run(
+            #[inline(always)]
+            || score(block, fields, &mut nulls, values as f64),
+        );
         largest.extend(&scores[..block.numerators.len()]);
     }
     largest.sort_unstable_by(f64::total_cmp);
@@ -66,34 +60,26 @@ pub fn compare(observed: &[u32], blocks: &[Block], isa: InstructionSet) -> (Vec<
 
 /// Adds each pair's overlaps, and their squares.
 #[inline(always)]
-fn add_moments<const BYTES: usize>(overlaps: &[u8], draws: usize, moments: &mut [(u64, u128)]) {
-    for ((sum, squares), drawn) in moments.iter_mut().zip(overlaps.as_chunks::<BYTES>().0.chunks_exact(draws))
-    {
-        let drawn = drawn.iter().map(overlap);
-        if BYTES == 1 {
-            *sum += u64::from(drawn.clone().sum::<u32>());
-            *squares += u128::from(drawn.map(|value| value * value).sum::<u32>());
-        } else {
-            *sum += drawn.clone().map(u64::from).sum::<u64>();
-            *squares += u128::from(drawn.map(|value| u64::from(value).pow(2)).sum::<u64>());
+fn add_moments(block: &Block, fields: &[Field], moments: &mut [(u64, u128)]) {
+    for (moments, &field) in moments.iter_mut().zip(fields) {
+        let (mut sum, mut squares) = (0, 0);
+        for overlap in block.overlaps(field) {
+            sum += u64::from(overlap);
+            squares += u64::from(overlap) * u64::from(overlap);
         }
+        *moments = (moments.0 + sum, moments.1 + u128::from(squares));
     }
 }
 
 /// Counts the extreme draws of each pair, and gives each draw's largest |z|.
 #[inline(always)]
-fn score<const BYTES: usize>(
-    overlaps: &[u8],
-    draws: usize,
-    nulls: &mut [PairNull],
-    values: f64,
-) -> [f64; LANES] {
+fn score(block: &Block, fields: &[Field], nulls: &mut [PairNull], values: f64) -> [f64; LANES] {
     let mut largest = [0.0; LANES];
-    for (null, drawn) in nulls.iter_mut().zip(overlaps.as_chunks::<BYTES>().0.chunks_exact(draws)) {
+    for (null, &field) in nulls.iter_mut().zip(fields) {
         let total = f64::from(null.observed) * values + null.offsets;
         let (extreme, scale, mut as_extreme) = (null.offsets.abs(), null.scale, 0);
-        for (largest, drawn) in largest.iter_mut().zip(drawn) {
-            let deviation = (f64::from(overlap(drawn) as i32) * values - total).abs();
+        for (largest, overlap) in largest.iter_mut().zip(block.overlaps(field)) {
+            let deviation = (f64::from(overlap as i32) * values - total).abs();
             as_extreme += usize::from(deviation >= extreme);
             let z = deviation * scale;
             *largest = if *largest > z { *largest } else { z };

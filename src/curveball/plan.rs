@@ -8,15 +8,18 @@ use super::deal::LANES;
 use super::lockstep;
 use super::matrix::{Bits, Margins, Rows};
 use super::random::Stream;
+use super::records::{Recording, Records};
 use super::scalar::ScalarChain;
 use super::schedule::Schedule;
-use super::statistic::{Recording, Records, Statistic, pairs_of};
+use super::statistic::{Statistic, pairs_of};
 use crate::simd::InstructionSet;
 
 /// Above this many items, a row for every pair has to be asked for by name.
 const MAX_ITEMS_BY_DEFAULT: usize = 256;
 /// The most that a batch of rows may take, however much memory there is.
 const MAX_BATCH_BYTES: f64 = (1 << 26) as f64;
+/// What one value of a statistic takes on its way to the host.
+const VALUE_BYTES: f64 = 240.0;
 
 pub(super) const FEWER_ROWS: &str = "give source fewer rows or items";
 const FEWER_DRAWS: &str = "lower draws";
@@ -118,18 +121,17 @@ impl Plan {
             Some(Statistic::MeanGap) if rows.has_names() => bail!(GAP_NEEDS_NUMBERS),
             Some(named) => vec![named],
         };
-        budget.admit(&[(bytes_per_thread(rows.count(), items.len()), FEWER_ROWS)])?;
+        let pairs = if statistics.contains(&Statistic::Pair) { pairs_of(items.len()) as f64 } else { 0.0 };
+        budget.admit(&[
+            (bytes_per_thread(rows.count(), items.len()), FEWER_ROWS),
+            (VALUE_BYTES * pairs, NO_PAIRS),
+        ])?;
         let (margins, hidden) = rows.into_matrix(items);
 
-        let overlap_bytes = match margins.column_sums.iter().max().unwrap_or(&0) {
-            _ if !statistics.contains(&Statistic::Pair) => 0,
-            ..=0xff => 1,
-            0x100..=0xffff => 2,
-            _ => 4,
-        };
         let overall = statistics.into_iter().find(|&statistic| statistic != Statistic::Pair);
-        let (engine, recording) =
-            (Engine::fastest(&margins, test.draws), Recording { overall, overlap_bytes });
+        let recording = Recording { overall, words: 0 };
+        let recording = if pairs > 0.0 { recording.with_overlaps(&margins) } else { recording };
+        let engine = Engine::fastest(&margins, test.draws);
         let mut plan = Self {
             test,
             margins,
@@ -140,7 +142,7 @@ impl Plan {
             observed: Records::default(),
             hidden,
         };
-        (plan.batch_draws, plan.batch_bytes) = plan.size_batches(purpose, budget)?;
+        (plan.batch_draws, plan.batch_bytes) = plan.size_batches(purpose, pairs, budget)?;
 
         let mut chain = ScalarChain::new(&plan.margins, isa);
         (chain.rows, chain.rng) = (plan.hidden, Stream::Backward.scalar(test.seed));
@@ -156,10 +158,9 @@ impl Plan {
     }
 
     /// The draws and the bytes of a batch, or a refusal if they cannot be made within the budget.
-    fn size_batches(&self, purpose: Purpose, budget: Budget) -> Result<(u64, usize)> {
+    fn size_batches(&self, purpose: Purpose, pairs: f64, budget: Budget) -> Result<(u64, usize)> {
         let (Margins { row_sums, items, .. }, draws) = (&self.margins, self.test.draws);
-        let pairs = if self.recording.overlap_bytes > 0 { pairs_of(items.len()) as f64 } else { 0.0 };
-        let record = 16.0 + pairs * self.recording.overlap_bytes as f64;
+        let record = 16.0 + 4.0 * self.recording.words as f64;
         let cells: f64 = row_sums.iter().map(|&sum| f64::from(sum)).sum();
         let even = draws
             .div_ceil(Test::BATCHES)
@@ -173,7 +174,7 @@ impl Plan {
         // The bytes of a draw on its way to the host, which copies it.
         let (passing, remedy) = match purpose {
             Purpose::Test | Purpose::Share => (3.0 * record, FEWER_DRAWS),
-            Purpose::Values => (240.0 * (pairs + 1.0), NO_PAIRS),
+            Purpose::Values => (VALUE_BYTES * (pairs + 1.0), NO_PAIRS),
             Purpose::Matrices => (160.0 * row_sums.len() as f64 + 24.0 * cells, FEWER_ROWS),
         };
         let batch = match purpose {

@@ -307,7 +307,7 @@ fn every_engine_draws_from_the_null_of_the_plain_version() {
     }
 }
 
-/// The shapes have hands of one, two and four words, and overlaps of one and two bytes.
+/// The shapes have hands of one, two and four words, and overlaps of few bits and of many.
 #[test]
 fn the_lockstep_engine_gives_the_results_of_the_scalar_one() {
     for (rows, items, rate) in

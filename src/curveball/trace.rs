@@ -5,8 +5,9 @@ use anyhow::{Result, ensure};
 use super::chains::{Chains, Engine, Watch};
 use super::matrix::Rows;
 use super::plan::{Budget, FEWER_ROWS, GAP_NEEDS_NUMBERS, bytes_per_thread};
+use super::records::{Recording, Records};
 use super::schedule::Schedule;
-use super::statistic::{Recording, Records, Statistic};
+use super::statistic::Statistic;
 use crate::simd::InstructionSet;
 
 /// What one trade is.
@@ -72,7 +73,7 @@ impl Trace {
                 chains.round(schedule.sequential(rounds.next().unwrap_or(0), trades as usize), watch)
             }
         };
-        let recording = Recording { overall: Some(Statistic::MeanGap), overlap_bytes: 0 };
+        let recording = Recording { overall: Some(Statistic::MeanGap), words: 0 };
         let denominator = Statistic::MeanGap.denominator(&margins);
         let mut points = Vec::new();
         for first in (0..count).step_by(chains.width()) {

@@ -126,7 +126,7 @@ def test_shares_from_files_combine_to_the_test(con, shape, tmp_path):
 def test_many_tests_at_once_stay_within_the_memory_limit(con):
     create(con, 10, 60, 0.3)
     con.execute("SET memory_limit = '40MB'")
-    tests = "SELECT count(*) FROM range({}) AS t(i), curveball_pvalue('sites', 5000, 1, i, 'found')".format
+    tests = "SELECT count(*) FROM range({}) AS t(i), curveball_pvalue('sites', 20000, 1, i, 'found')".format
     with pytest.raises(duckdb.Error, match=r"curveball_pvalue: .* more than memory_limit"):
         rows(con, tests(10))
     assert rows(con, tests(2))[0][0] > 3000

@@ -1,27 +1,36 @@
-"""Draws that are made in shares, as workers make them, against those of the demo's one process."""
+"""Draws that are made in shares, as workers make them, against those of one process."""
 
 import pytest
 
-from duckdb_harvest import cluster, cluster_draws, locations
+from duckdb_harvest import cluster, cluster_draws
 from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell
+from simulated_fleet import Fleet
+
+TESTS = ("study/curveball/curveball_tests.sql", "FROM curveball_tests")
 
 
-def test_shares_in_any_order_give_the_same_tests(demo_out, demo_results, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("lots", "null_models"),
+    [(None, {"overall"}), ({0: [30] * 4 + [1] * 8, 20: [1] * 8 + [30] * 4}, {"overall", "within lots"})],
+)
+def test_shares_in_any_order_give_the_same_tests(lots, null_models, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "each", lambda _, __, task, items: [task(item, ()) for item in items[::-1]])
-    fleet = (locations.scripts() / "demo/fleet.sql").read_text()
-    shell = Shell(fleet, {"cluster_min_draws": "1", "cluster_shares": "3"})
-    with cluster_draws.drawn(shell, demo_out / ".harvest/demo/store", tmp_path, "unused") as steps:
-        # With no maps to draw from, the rows can only be the workers'.
-        rows = shell.rows(
-            *steps,
-            "CREATE TABLE mapped_sockets (disabled_slices INTEGER[], lot VARCHAR)",
-            "CREATE VIEW lot_sockets AS FROM mapped_sockets",
-            "study/curveball/curveball_tests.sql",
-            "FROM curveball_tests",
-        )
-    assert {row["null_model"] for row in rows} == {"overall", "within lots"}
-    assert [tuple(row.values()) for row in rows] == demo_results.sql("FROM curveball_tests").fetchall()
+    fleet = Fleet(nodes=200, days=2, lots=lots)
+    tables = fleet.write(tmp_path / "tables")
+    settings = fleet.variables() | {"draws": 500, "cluster_min_draws": 1, "cluster_shares": 3}
+    shell = Shell(settings={name: str(value) for name, value in settings.items()})
+    stages = ("inputs/run.sql", "maps/run.sql", "lots/run.sql", "study/sockets/mapped_sockets.sql")
+    expected = shell.rows(*stages, *TESTS, tables=tables)
+    assert {row["null_model"] for row in expected} == null_models
+
+    # With no maps to draw from, the rows can only be the workers'.
+    no_maps = (
+        "CREATE TABLE mapped_sockets (disabled_slices INTEGER[], lot VARCHAR)",
+        "CREATE VIEW lot_sockets AS FROM mapped_sockets",
+    )
+    with cluster_draws.drawn(shell, tables, tmp_path, "unused") as steps:
+        assert shell.rows(*steps, *no_maps, *TESTS) == expected
     assert list(tmp_path.glob(".harvest/*")) == []
 
 

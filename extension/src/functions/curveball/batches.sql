@@ -1,6 +1,6 @@
 -- Continues lists.sql. _harvest_batches has one row per tick, and each batch falls to one of them.
 , _harvest_plan AS MATERIALIZED (
-    SELECT _harvest_curveball_plan({call}, _harvest_rows) AS _harvest_planned, _harvest_like
+    SELECT _harvest_curveball_plan(_harvest_call, _harvest_rows) AS _harvest_planned, _harvest_like
     FROM _harvest_lists
 ),
 _harvest_batches AS (

@@ -11,6 +11,7 @@ use harvest_kernels::curveball::{Budget, Watch};
 use harvest_kernels::simd::InstructionSet;
 
 use crate::ffi::{Context, Literal, Registry, Signature, sql_struct};
+use crate::host::constants::given_constants;
 use crate::host::memory::afford;
 use crate::host::settings::instruction_set;
 
@@ -27,6 +28,8 @@ pub struct Function<'a> {
     pub example: &'static str,
     pub required: &'a [&'static str],
     pub optional: &'a [Parameter],
+    /// The parameters that cannot come from a column, since they shape the query.
+    pub constants: &'static str,
 }
 
 impl Function<'_> {
@@ -46,7 +49,8 @@ impl Function<'_> {
             arguments.join("', '"),
             texts.join(", ")
         );
-        registry.table_macro(&signature, &body.replace("{call}", &call).replace("{function}", self.name))
+        let body = body.replace("{call}", &call).replace("{function}", self.name);
+        registry.table_macro(&signature, &given_constants(self.constants, &body))
     }
 }
 

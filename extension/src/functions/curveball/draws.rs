@@ -25,6 +25,7 @@ pub fn register(registry: &Registry) -> Result<()> {
                   FROM curveball_draws('maps', draws := 2)",
         required: &[],
         optional: &SAMPLER,
+        constants: "source, items, strata, draws",
     }
     .register(registry, &(lists + &plan::sql_for_small_batches(1) + include_str!("draws.sql")))
 }

@@ -5,9 +5,13 @@ use harvest_kernels::curveball::{Rows, Stratum};
 
 use crate::ffi::{FromSql, Input, SqlType, sql_struct};
 
+/// Matches the type of a list or an array of text.
+const TEXT_LIST: &str = r"(?s)(VARCHAR[^\[]*|ENUM\(.*\))\[\d*\]";
+
 /// The start of a macro's body. `id` is what orders the source's rows that have equal lists.
 pub fn sql(id: &str, materialized: &str) -> String {
-    include_str!("lists.sql").replace("{id}", id).replace("{materialized}", materialized)
+    let body = include_str!("lists.sql").replace("{text_list}", TEXT_LIST);
+    body.replace("{id}", id).replace("{materialized}", materialized)
 }
 
 sql_struct! {

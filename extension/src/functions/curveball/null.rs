@@ -22,6 +22,7 @@ pub fn register(registry: &Registry) -> Result<()> {
                   SELECT histogram(value) FROM curveball_null('maps', draws := 999, statistic := 'mean_gap')",
         required: &[],
         optional: &SAMPLER_AND_STATISTIC,
+        constants: "source, items, strata, draws",
     }
     .register(registry, &(body + include_str!("null.sql")))
 }

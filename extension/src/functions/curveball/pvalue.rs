@@ -13,13 +13,16 @@ use crate::host::memory::afford_result;
 pub const SHARE: &str = "curveball_share";
 
 const READ_PARTS: &str = "
-    WITH _harvest_parts AS (
+    WITH _harvest_arguments AS (SELECT source::VARCHAR AS _harvest_source_name),
+    _harvest_parts AS (
         SELECT
             coalesce(*COLUMNS('^(part|_harvest_none)$'))::BLOB AS part,
             coalesce(*COLUMNS('^(item_names|_harvest_none)$')) AS item_names
-        FROM (SELECT *, NULL AS _harvest_none FROM harvest_table(source)), _harvest_columns(source) AS _harvest_found
+        FROM _harvest_arguments, (SELECT *, NULL AS _harvest_none FROM harvest_table(source)),
+            _harvest_columns(source) AS _harvest_found
         WHERE _harvest_require(
-            '{function}', source::VARCHAR, _harvest_found.names, ['part', 'item_names'], 'give it the rows of curveball_share'
+            '{function}', _harvest_source_name, _harvest_found.names, ['part', 'item_names'],
+            'give it the rows of curveball_share'
         )
     )";
 
@@ -39,6 +42,7 @@ pub fn register(registry: &Registry) -> Result<()> {
                   FROM curveball_pvalue('maps', draws := 999)",
         required: &[],
         optional: &SAMPLER_AND_STATISTIC,
+        constants: "source, items, strata",
     }
     .register(registry, &(parts("_harvest_batch IS NOT NULL") + conclude))?;
 
@@ -51,6 +55,7 @@ pub fn register(registry: &Registry) -> Result<()> {
                   SELECT count(*) FROM curveball_share('maps', share := 0, shares := 2, draws := 999)",
         required: &["share", "shares"],
         optional: &SAMPLER_AND_STATISTIC,
+        constants: "source, items, strata",
     }
     .register(registry, &(parts(in_share) + "FROM _harvest_parts"))?;
 
@@ -63,6 +68,7 @@ pub fn register(registry: &Registry) -> Result<()> {
                   FROM curveball_combine('shares')",
         required: &[],
         optional: &[],
+        constants: "source",
     }
     .register(registry, &format!("{READ_PARTS}\n{conclude}"))
 }

@@ -7,8 +7,7 @@ use super::call::{Call, Function, SEED_AND_COLUMNS, run, within_budget};
 use super::lists::{self, Lists};
 use crate::ffi::{Context, Literal, Registry, Signature, sql_struct};
 
-const WALK: &str =
-    "SELECT unnest(_harvest_curveball_walk({call}, _harvest_rows), recursive := true) FROM _harvest_lists";
+const WALK: &str = "SELECT unnest(_harvest_curveball_walk(_harvest_call, _harvest_rows), recursive := true) FROM _harvest_lists";
 
 pub fn register(registry: &Registry) -> Result<()> {
     registry
@@ -28,6 +27,7 @@ pub fn register(registry: &Registry) -> Result<()> {
                   FROM curveball_trace('maps', steps := 5)",
         required: &[],
         optional: &[&chains[..], &SEED_AND_COLUMNS].concat(),
+        constants: "source, items, strata",
     }
     .register(registry, &(lists::sql("0", "NOT MATERIALIZED") + WALK))
 }
