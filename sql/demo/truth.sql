@@ -10,7 +10,7 @@ SELECT fault, node, socket, $demo_start + ($demo_days * tenths // 10)::INTEGER A
 FROM (VALUES ('lost core', 3, 1, 7), ('socket-tag swap', 7, NULL, 4), ('replaced processor', 12, 0, 6))
     AS faults(fault, node, socket, tenths);
 
--- One row per die: one a socket, and a spare. The first lot mostly lacks its low slices,
+-- One row per die: one for each socket, and a spare. The first lot mostly lacks its low slices,
 -- and the slices of a quad tend to fail together.
 CREATE OR REPLACE TEMP TABLE planted_dies AS
 WITH defects AS (

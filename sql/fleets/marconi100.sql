@@ -1,4 +1,4 @@
--- Marconi100 (CINECA): two POWER9 sockets a node. Every other fleet's file overrides these.
+-- Marconi100 (CINECA): two POWER9 sockets per node. Every other fleet's file overrides these.
 SET VARIABLE sockets = 2;
 SET VARIABLE cores = 24;                        -- positions on a die
 SET VARIABLE active = 'auto';                   -- cores that a sold die has switched on: 16, or a list such as [16, 22]

@@ -137,7 +137,7 @@ pub struct Refusal {
     pub required: usize,
     /// What is wrong with the tar as a whole.
     pub problem: Option<Problem>,
-    /// At most one a metric.
+    /// At most one per metric.
     pub faults: Vec<Fault>,
 }
 

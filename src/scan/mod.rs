@@ -16,7 +16,7 @@
 //! /// The days on which each sensor has a sample.
 //! fn scan(storage: &dyn Storage, gate: &Gate, month: &MonthFiles) -> archive::Result<Vec<BTreeSet<i32>>> {
 //!     let nodes = Arc::new(Nodes::new(gate.node_type)); // one for all threads
-//!     let mut decoder = Decoder::new(nodes, Reading::Values, InstructionSet::best()); // one a thread
+//!     let mut decoder = Decoder::new(nodes, Reading::Values, InstructionSet::best()); // one per thread
 //!     let mut days = vec![BTreeSet::new(); month.sensors.len()];
 //!     for (sensor, days) in month.sensors.iter().zip(&mut days) {
 //!         for file in &sensor.files {

@@ -140,7 +140,7 @@ def test_blue_waters_has_a_closed_channel(tmp_path):
 
 def test_quarter_hours_run_at_their_own_cadence(shared, tmp_path):
     results, printed = run(shared / "m100/quarter_hour_22-09.parquet", tmp_path, "--set", "omits_silent=true")
-    assert "96 readings a day" in printed
+    assert "96 readings per day" in printed
     assert [len(slices) for slices in maps(results)] == [4] * 12
     assert results.sql("SELECT DISTINCT node FROM transitions").fetchall() == [(104,)]
 

@@ -114,6 +114,13 @@ def test_the_columns_of_a_relation_choose_the_reader(con):
     assert maps == [[("001111000011111111110011",)]] * 2
 
 
+def test_a_cte_is_bound_where_it_is_used_and_then_inlined(con):
+    con.execute("WITH unused AS NOT MATERIALIZED (FROM absent) SELECT 1")
+    query = "FROM range(5) WHERE range > 2"
+    through_a_cte = f"WITH call AS NOT MATERIALIZED ({query}) FROM query_table('call')"
+    assert operators(con, through_a_cte) == operators(con, query)
+
+
 def test_typeof_is_a_constant_that_can_choose_a_type(con):
     choice = "CASE WHEN typeof([any_value(items)]) = 'VARCHAR[][]' THEN 'names' ELSE 'numbers' END"
     chosen = f"typeof(struct_extract({{numbers: [1], names: ['a']}}, {choice}))"

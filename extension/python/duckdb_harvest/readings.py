@@ -74,7 +74,7 @@ def _count_readings(out: Path, shell: Shell, data: Input, tables: Path) -> Shell
     if not joined.get("fullest_month"):
         raise HarvestError("no core has a single reading, so every core is unknown; was the host off?")
     samples = store.samples_per_day(joined["fullest_month"])
-    print(f"A sensor has {samples} readings a day", flush=True)
+    print(f"A sensor has {samples} readings per day", flush=True)
     if joined["unrecorded"]:
         print(
             f"Positions without any sensor count as unobserved ({joined['unrecorded']}). "

@@ -8,7 +8,7 @@ pub fn parse(lines: &[&str]) -> Result<Vec<Sensor>> {
     let fields = || {
         lines.iter().filter_map(|line| line.split_once(':')).map(|(key, value)| (key.trim(), value.trim()))
     };
-    // Under a hypervisor the number of threads a core is not the processor's own.
+    // Under a hypervisor the number of threads per core is not the processor's own.
     let is_bare_metal = fields().any(|field| field == ("platform", "PowerNV"));
     let mut sensors = Vec::new();
     let (mut processor, mut package) = (None, None);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::node_files::{Cursor, Found, NodeFiles, Scan, with_files};
+use super::node_files::{BlockQueue, Cursor, Found, NodeFiles, with_files};
 use crate::ffi::{
     Arguments, CHUNK_ROWS, Chunk, Column, Context, Filters, Registry, Signature, Step, TableFunction,
     Timestamp,
@@ -13,7 +13,7 @@ use crate::ffi::{
 pub fn register(registry: &Registry) -> Result<()> {
     let signature = Signature::public(
         "harvest_blue_waters",
-        "One row a line of Blue Waters node files: timestamp, node and a column for each metric. Each file takes the \
+        "One row per line of Blue Waters node files: timestamp, node and a column for each metric. Each file takes the \
          HEADER.<dates> file that covers its day, from its own folder or from headers; columns are matched by name. \
          With ignore_errors, a malformed line is a row of NULLs.",
         "COPY (FROM (VALUES ('#Time, Time_usec, CompId, nr_dirty'), ('1480996440.004670, 4670, 12, 3'))) TO 'nodes.csv' \
@@ -30,7 +30,7 @@ struct BlueWaters {
 }
 
 impl TableFunction for BlueWaters {
-    type Scan = Scan;
+    type Scan = BlockQueue;
     type Worker = Cursor;
 
     fn bind(context: &Context, arguments: &Arguments) -> Result<Self> {
@@ -51,15 +51,21 @@ impl TableFunction for BlueWaters {
         leading.into_iter().chain(self.metrics.iter().map(|name| Column::of::<u64>(name))).collect()
     }
 
-    fn start(&self, _: &Context, _: &Filters) -> Result<Scan> {
+    fn start(&self, _: &Context, _: &Filters) -> Result<BlockQueue> {
         Ok(self.files.start())
     }
 
-    fn max_threads(scan: &Scan) -> usize {
+    fn max_threads(scan: &BlockQueue) -> usize {
         scan.blocks as usize
     }
 
-    fn step(&self, context: &Context, scan: &Scan, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Step> {
+    fn step(
+        &self,
+        context: &Context,
+        scan: &BlockQueue,
+        cursor: &mut Cursor,
+        chunk: &mut Chunk,
+    ) -> Result<Step> {
         if !self.files.claim(context, scan, cursor)? {
             return Ok(Step::Done);
         }
@@ -85,7 +91,7 @@ impl TableFunction for BlueWaters {
         cursor.batch
     }
 
-    fn progress(scan: &Scan) -> f64 {
+    fn progress(scan: &BlockQueue) -> f64 {
         scan.progress()
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result, ensure};
 use harvest_kernels::fleets::blue_waters::{COUNTERS, CounterRows, Groups};
 
-use super::node_files::{Cursor, Found, NodeFiles, Scan, with_files};
+use super::node_files::{BlockQueue, Cursor, Found, NodeFiles, with_files};
 use crate::ffi::{
     Arguments, CHUNK_ROWS, Chunk, Column, Context, Filters, Registry, Signature, Step, TableFunction,
     Timestamp,
@@ -15,7 +15,7 @@ pub fn register(registry: &Registry) -> Result<()> {
     registry.table::<Counters>(&with_files(Signature::internal("_harvest_msr_counters", NAME)))?;
     let signature = Signature::public(
         NAME,
-        "One row a node, time, counter and CPU of Blue Waters MSR files, whose header files are found as by \
+        "One row per node, time, counter and CPU of Blue Waters MSR files, whose header files are found as by \
          harvest_blue_waters. A group whose validation number is wrong gives no values, but one row with status \
          'invalid', so that it can be counted.",
         "COPY (FROM (VALUES ('#Time, Time_usec, CompId, Ctr4, Ctr4_c00'), ('1480996440.004670, 4670, 12, 4391030, 57'))) \
@@ -33,7 +33,7 @@ struct Counters {
 }
 
 impl TableFunction for Counters {
-    type Scan = Scan;
+    type Scan = BlockQueue;
     type Worker = Cursor;
 
     fn bind(context: &Context, arguments: &Arguments) -> Result<Self> {
@@ -59,15 +59,21 @@ impl TableFunction for Counters {
         ]
     }
 
-    fn start(&self, _: &Context, _: &Filters) -> Result<Scan> {
+    fn start(&self, _: &Context, _: &Filters) -> Result<BlockQueue> {
         Ok(self.files.start())
     }
 
-    fn max_threads(scan: &Scan) -> usize {
+    fn max_threads(scan: &BlockQueue) -> usize {
         scan.blocks as usize
     }
 
-    fn step(&self, context: &Context, scan: &Scan, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Step> {
+    fn step(
+        &self,
+        context: &Context,
+        scan: &BlockQueue,
+        cursor: &mut Cursor,
+        chunk: &mut Chunk,
+    ) -> Result<Step> {
         if !self.files.claim(context, scan, cursor)? {
             return Ok(Step::Done);
         }
@@ -93,7 +99,7 @@ impl TableFunction for Counters {
         cursor.batch
     }
 
-    fn progress(scan: &Scan) -> f64 {
+    fn progress(scan: &BlockQueue) -> f64 {
         scan.progress()
     }
 }

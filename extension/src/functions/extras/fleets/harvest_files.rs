@@ -32,14 +32,14 @@ struct Files {
     named: Vec<Option<String>>,
 }
 
-struct Scan {
+struct FileQueue {
     paths: Vec<String>,
     nodes: Vec<String>,
     next: AtomicUsize,
 }
 
 impl TableFunction for Files {
-    type Scan = Scan;
+    type Scan = FileQueue;
     /// The file that the thread last took.
     type Worker = usize;
 
@@ -59,16 +59,22 @@ impl TableFunction for Files {
             .collect()
     }
 
-    fn start(&self, context: &Context, _: &Filters) -> Result<Scan> {
+    fn start(&self, context: &Context, _: &Filters) -> Result<FileQueue> {
         let paths = expand(context, &self.patterns)?;
-        Ok(Scan { nodes: node_names::of_files(&paths), paths, next: AtomicUsize::new(0) })
+        Ok(FileQueue { nodes: node_names::of_files(&paths), paths, next: AtomicUsize::new(0) })
     }
 
-    fn max_threads(scan: &Scan) -> usize {
+    fn max_threads(scan: &FileQueue) -> usize {
         scan.paths.len()
     }
 
-    fn step(&self, context: &Context, scan: &Scan, index: &mut usize, chunk: &mut Chunk) -> Result<Step> {
+    fn step(
+        &self,
+        context: &Context,
+        scan: &FileQueue,
+        index: &mut usize,
+        chunk: &mut Chunk,
+    ) -> Result<Step> {
         *index = scan.next.fetch_add(1, Relaxed);
         let Some(path) = scan.paths.get(*index) else { return Ok(Step::Done) };
         let [node, timestamp, sensor, value] = [0, 1, 2, 3].map(|role| self.named[role].as_deref());
@@ -89,7 +95,7 @@ impl TableFunction for Files {
         *index as u64
     }
 
-    fn progress(scan: &Scan) -> f64 {
+    fn progress(scan: &FileQueue) -> f64 {
         (scan.next.load(Relaxed) as f64 / scan.paths.len() as f64).min(1.0)
     }
 }

@@ -29,7 +29,7 @@ pub struct NodeFiles {
     ignore_errors: bool,
 }
 
-pub struct Scan {
+pub struct BlockQueue {
     pub blocks: u64,
     next: AtomicU64,
 }
@@ -70,12 +70,12 @@ impl NodeFiles {
         Ok(Self { files, ignore_errors: arguments.get("ignore_errors")? })
     }
 
-    pub fn start(&self) -> Scan {
-        Scan { blocks: self.files.last().map_or(0, |file| file.end_block), next: AtomicU64::new(0) }
+    pub fn start(&self) -> BlockQueue {
+        BlockQueue { blocks: self.files.last().map_or(0, |file| file.end_block), next: AtomicU64::new(0) }
     }
 
     /// Takes another block once the cursor's is used up. False when there is none left.
-    pub fn claim(&self, context: &Context, scan: &Scan, cursor: &mut Cursor) -> Result<bool> {
+    pub fn claim(&self, context: &Context, scan: &BlockQueue, cursor: &mut Cursor) -> Result<bool> {
         if cursor.is_in_block {
             return Ok(true);
         }
@@ -109,7 +109,7 @@ impl NodeFiles {
     }
 }
 
-impl Scan {
+impl BlockQueue {
     pub fn progress(&self) -> f64 {
         self.next.load(Relaxed) as f64 / self.blocks as f64
     }

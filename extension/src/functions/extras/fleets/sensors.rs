@@ -33,10 +33,10 @@ struct Sensors {
     expected: Expected,
 }
 
-struct Scan {
+struct ListingQueue {
     paths: Vec<String>,
     /// As in `*/cpuinfo`.
-    has_folder_a_node: bool,
+    folders_are_nodes: bool,
     next: AtomicUsize,
 }
 
@@ -57,7 +57,7 @@ impl Sensors {
 }
 
 impl TableFunction for Sensors {
-    type Scan = Scan;
+    type Scan = ListingQueue;
     type Worker = Worker;
 
     fn bind(_: &Context, arguments: &Arguments) -> Result<Self> {
@@ -88,14 +88,20 @@ impl TableFunction for Sensors {
         ]
     }
 
-    fn start(&self, context: &Context, _: &Filters) -> Result<Scan> {
+    fn start(&self, context: &Context, _: &Filters) -> Result<ListingQueue> {
         let paths = expand(context, &self.patterns)?;
-        let has_folder_a_node =
+        let folders_are_nodes =
             paths.len() > 1 && paths.iter().all(|path| file_name(path) == file_name(&paths[0]));
-        Ok(Scan { paths, has_folder_a_node, next: AtomicUsize::new(0) })
+        Ok(ListingQueue { paths, folders_are_nodes, next: AtomicUsize::new(0) })
     }
 
-    fn step(&self, context: &Context, scan: &Scan, worker: &mut Worker, chunk: &mut Chunk) -> Result<Step> {
+    fn step(
+        &self,
+        context: &Context,
+        scan: &ListingQueue,
+        worker: &mut Worker,
+        chunk: &mut Chunk,
+    ) -> Result<Step> {
         if worker.cores.len() == 0 {
             worker.file = scan.next.fetch_add(1, Relaxed);
             let Some(path) = scan.paths.get(worker.file) else { return Ok(Step::Done) };
@@ -103,7 +109,7 @@ impl TableFunction for Sensors {
         }
         let path = scan.paths[worker.file].as_str();
         let cores: Vec<_> = worker.cores.by_ref().take(CHUNK_ROWS).collect();
-        let named_after = if scan.has_folder_a_node { folder_name(path) } else { node_of_file(path) };
+        let named_after = if scan.folders_are_nodes { folder_name(path) } else { node_of_file(path) };
         let nodes: Vec<_> = cores.iter().map(|core| core.node.as_deref().unwrap_or(named_after)).collect();
         for node in nodes.chunk_by(|a, b| a == b).map(|run| run[0]) {
             let first = *worker.file_of_node.entry(node.to_owned()).or_insert(worker.file);
@@ -133,7 +139,7 @@ impl TableFunction for Sensors {
         Ok(Step::Working)
     }
 
-    fn progress(scan: &Scan) -> f64 {
+    fn progress(scan: &ListingQueue) -> f64 {
         scan.next.load(Relaxed) as f64 / scan.paths.len() as f64
     }
 }

@@ -27,7 +27,7 @@ pub fn register(registry: &Registry) -> Result<()> {
 
 struct Metrics(Selection);
 
-struct Scan {
+struct MonthQueue {
     months: Vec<Month>,
     next: AtomicUsize,
 }
@@ -39,7 +39,7 @@ struct Worker {
 }
 
 impl TableFunction for Metrics {
-    type Scan = Scan;
+    type Scan = MonthQueue;
     type Worker = Worker;
 
     fn bind(_: &Context, arguments: &Arguments) -> Result<Self> {
@@ -63,16 +63,22 @@ impl TableFunction for Metrics {
         ]
     }
 
-    fn start(&self, context: &Context, filters: &Filters) -> Result<Scan> {
+    fn start(&self, context: &Context, filters: &Filters) -> Result<MonthQueue> {
         let wanted = |month: &str| filters.may_match("year_month", month);
-        Ok(Scan { months: self.0.list(context, &wanted)?, next: AtomicUsize::new(0) })
+        Ok(MonthQueue { months: self.0.list(context, &wanted)?, next: AtomicUsize::new(0) })
     }
 
-    fn max_threads(scan: &Scan) -> usize {
+    fn max_threads(scan: &MonthQueue) -> usize {
         scan.months.len()
     }
 
-    fn step(&self, context: &Context, scan: &Scan, worker: &mut Worker, chunk: &mut Chunk) -> Result<Step> {
+    fn step(
+        &self,
+        context: &Context,
+        scan: &MonthQueue,
+        worker: &mut Worker,
+        chunk: &mut Chunk,
+    ) -> Result<Step> {
         if worker.unwritten.is_empty() {
             worker.month = scan.next.fetch_add(1, Relaxed);
             let Some(month) = scan.months.get(worker.month) else { return Ok(Step::Done) };
@@ -106,7 +112,7 @@ impl TableFunction for Metrics {
         worker.month as u64
     }
 
-    fn progress(scan: &Scan) -> f64 {
+    fn progress(scan: &MonthQueue) -> f64 {
         scan.next.load(Relaxed) as f64 / scan.months.len().max(1) as f64
     }
 }

@@ -38,7 +38,7 @@ fn parameters(signature: Signature) -> Signature {
 
 struct Read(Plan);
 
-struct Scan {
+struct PieceQueue {
     pieces: Vec<Piece>,
     next: AtomicUsize,
     nodes: Nodes,
@@ -53,7 +53,7 @@ struct Worker {
 }
 
 impl TableFunction for Read {
-    type Scan = Scan;
+    type Scan = PieceQueue;
     type Worker = Worker;
 
     /// Reads footers, since the columns depend on them.
@@ -83,9 +83,9 @@ impl TableFunction for Read {
         self.0.pieces(&|_, _| true).ok().as_deref().map(total_rows)
     }
 
-    fn start(&self, _: &Context, filters: &Filters) -> Result<Scan> {
+    fn start(&self, _: &Context, filters: &Filters) -> Result<PieceQueue> {
         let pieces = self.0.pieces(&|key, value| filters.may_match(key, value))?;
-        Ok(Scan {
+        Ok(PieceQueue {
             rows: total_rows(&pieces),
             pieces,
             next: AtomicUsize::new(0),
@@ -94,11 +94,17 @@ impl TableFunction for Read {
         })
     }
 
-    fn max_threads(scan: &Scan) -> usize {
+    fn max_threads(scan: &PieceQueue) -> usize {
         scan.pieces.len()
     }
 
-    fn step(&self, context: &Context, scan: &Scan, worker: &mut Worker, chunk: &mut Chunk) -> Result<Step> {
+    fn step(
+        &self,
+        context: &Context,
+        scan: &PieceQueue,
+        worker: &mut Worker,
+        chunk: &mut Chunk,
+    ) -> Result<Step> {
         let Worker { piece, reader } = worker;
         if reader.rows_left() == 0 {
             *piece = scan.next.fetch_add(1, Relaxed);
@@ -122,7 +128,7 @@ impl TableFunction for Read {
         worker.piece as u64
     }
 
-    fn progress(scan: &Scan) -> f64 {
+    fn progress(scan: &PieceQueue) -> f64 {
         scan.rows_read.load(Relaxed) as f64 / scan.rows.max(1) as f64
     }
 }
