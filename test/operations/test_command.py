@@ -86,7 +86,10 @@ def test_every_table_begins_with_its_columns_of_format_1(out):
     promised = list(csv.DictReader(Path(__file__).with_name("format_1_columns.csv").read_text().splitlines()))
     assert {table["analysis"] for table in promised} == ANALYSES.keys()
     for table in promised:
-        described, expected = rows(out, table["analysis"], f"DESCRIBE {table['table']}"), table["columns"].split()
+        described, expected = (
+            rows(out, table["analysis"], f"DESCRIBE {table['table']}"),
+            table["columns"].split(),
+        )
         assert [f"{name}:{kind}" for name, kind, *_ in described[: len(expected)]] == expected
 
 

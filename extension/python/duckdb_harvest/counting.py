@@ -27,7 +27,8 @@ def count_tables(shell: Shell, data: Input, out: Path, ingestion: Ingestion) -> 
     if data.kind is Kind.ARCHIVE:
         if data.urls or not is_emptied_archive(data.paths[0], home):
             shell.run("ingest/fit/archive_misfit.sql", "ingest/fit/print_misfit.sql", data=data.source)
-        archive = data.paths[0] if len(data.paths) == 1 and not data.urls else [*data.paths, *data.urls]
+        sources: list[Path | str] = [*data.paths, *data.urls]
+        archive = data.paths[0] if len(data.paths) == 1 and not data.urls else sources
         return shell, ingest.update_store(shell, archive, home, ingestion.scheduler, ingestion.forget)
     if ingestion.forget:
         raise HarvestError(f"--forget removes a month from the store of a raw archive, but {data} is none")

@@ -58,8 +58,8 @@ def write_manifest(staging: Path, name: str) -> None:
     manifest.parent.mkdir(exist_ok=True)
     manifest.write_text(json.dumps(content, indent=2) + "\n")
     for file in files_under(staging):
-        with (staging / file).open("rb") as content:
-            os.fsync(content.fileno())
+        with (staging / file).open("rb") as written:
+            os.fsync(written.fileno())
 
 
 def adopt(out: Path, name: str, file: str) -> None:
