@@ -57,15 +57,10 @@ impl Sheet {
     fn add_nodes<T: Reading>(&mut self, nodes: NodeIds, times: &[impl Time], values: &[T]) {
         let isa = self.isa;
         match nodes {
-            NodeIds::Each(nodes)
-                if changes_often(nodes)
-                    && times.windows(2).take(BLOCK_ROWS).filter(|pair| pair[0] == pair[1]).count() < 8 =>
-            {
-                isa.run(
-                    #[inline(always)]
-                    || self.add_scattered(nodes, times, values),
-                )
-            }
+            NodeIds::Each(nodes) if changes_often(nodes) && rarely_repeat(times) => isa.run(
+                #[inline(always)]
+                || self.add_scattered(nodes, times, values),
+            ),
             NodeIds::Each(nodes) if changes_often(nodes) => isa.run(
                 #[inline(always)]
                 || self.add_interleaved(nodes, times, values),
@@ -208,6 +203,11 @@ fn series_of(series: &mut Vec<Series>, node: u32) -> &mut Series {
 /// Whether the node changes too often for runs to pay.
 fn changes_often(nodes: &[u32]) -> bool {
     nodes.windows(2).take(4 * BLOCK_ROWS).filter(|pair| pair[0] != pair[1]).count() > 8
+}
+
+/// Whether neighbouring rows share a time too rarely for one look-up per time to pay.
+fn rarely_repeat(times: &[impl Time]) -> bool {
+    times.windows(2).take(BLOCK_ROWS).filter(|pair| pair[0] == pair[1]).count() < 8
 }
 
 /// How many of the leading times are exactly `step` apart, in whole blocks.

@@ -59,7 +59,7 @@ def run(name: str, make_case: Callable[[], Case], repeats: int) -> bool:
     print(f"\n{name}: {case.about}", flush=True)
     costs, dissenters = race(case, repeats)
     width = max(map(len, costs))
-    print(f"  {'':{width}}     CPU s    wall s  peak MiB" + (f"  CPU ns a {case.unit}" if case.unit else ""))
+    print(f"  {'':{width}}     CPU s    wall s  peak MiB" + (f"  ns per {case.unit}" if case.unit else ""))
     for contender, cost in costs.items():
         rate = f"  {cost.cpu / cost.work * 1e9:10.2f}" if case.unit else ""
         print(f"  {contender:{width}}  {cost.cpu:8.3f}  {cost.wall:8.3f}  {cost.mebibytes:8.0f}{rate}")
