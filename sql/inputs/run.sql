@@ -7,4 +7,3 @@
 .read inputs/power_days.sql
 .read inputs/thermal_pairs.sql
 .read inputs/configured_cpus.sql
-.read ingest/fleet_fits.sql

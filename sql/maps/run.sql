@@ -1,4 +1,5 @@
 .print Recovering the disable maps
+.read ingest/fleet_fits.sql
 .read maps/recorded_days.sql
 .read maps/usual_shape.sql
 .read maps/day_usage.sql

@@ -8,7 +8,7 @@ from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell
 
 UNSIGNED = {"allow_unsigned_extensions": True}
-UNPREFIXED = {"curveball_pvalue", "disable_map", "residual_corr"}
+UNPREFIXED = {"disable_map", "residual_corr"}
 
 
 @pytest.mark.parametrize("read_only", [True, False])
@@ -33,7 +33,7 @@ def test_every_function_is_internal_or_documented(con):
         ours = set(con.sql(names).fetchall()) - set(bare.sql(names).fetchall())
     public = {name: is_documented for name, is_documented in ours if not name.startswith("_harvest_")}
 
-    assert {name for name in public if not name.startswith("harvest_")} == UNPREFIXED
+    assert {name for name in public if not name.startswith(("harvest_", "curveball_"))} == UNPREFIXED
     assert all(public.values())
 
 
@@ -45,5 +45,5 @@ def test_a_connection_that_refuses_unsigned_code_is_told_the_setting():
 def test_the_default_fleet_is_the_functions_default(con):
     shape = ["threshold", "cores", "active", "slice_cores", "samples_per_day", "unobserved"]
     given = ", ".join(f"{name} := ${name}" for name in shape)
-    defaults = Shell().rows("FROM _harvest_map_options('', 'modal')")
-    assert Shell().rows(f"FROM _harvest_map_options('', 'modal', {given})") == defaults != []
+    defaults = Shell().rows("FROM _harvest_map_options('disable_map', '', 'modal')")
+    assert Shell().rows(f"FROM _harvest_map_options('disable_map', '', 'modal', {given})") == defaults != []

@@ -134,9 +134,11 @@ def test_thousands_of_items(con):
     assert abs(row["z"]) < 4
 
 
-def test_the_progress_bar_follows_the_draws(con):
+@pytest.mark.parametrize("function", ["curveball_pvalue", "curveball_null", "curveball_draws"])
+def test_the_progress_bar_follows_the_draws(con, function):
     create(con, np.random.default_rng(0).random((2000, 12)) < 0.3)
-    assert percentages_until_interrupted(con, "FROM curveball_pvalue('maps', draws := 1e6)", 5)[0] < 50
+    query = f"SELECT max(COLUMNS(*)) FROM {function}('maps', draws := 1e6)"
+    assert percentages_until_interrupted(con, query, 5)[0] < 50
 
 
 @pytest.mark.parametrize("arguments", ["draws := 1e6, trades := 100", "draws := 1, trades := 1e6"])

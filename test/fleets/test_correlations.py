@@ -143,7 +143,7 @@ def test_readings_that_outgrow_the_memory_limit_are_refused(con):
             row % 4 AS core, 40.1 AS value
         FROM range(4_000_000) AS rows(row)
     """)
-    with pytest.raises(duckdb.Error, match="harvest_reading_corr: it needs more memory than memory_limit"):
+    with pytest.raises(duckdb.Error, match=r"harvest_reading_corr: .* MiB, which is more than memory_limit"):
         con.sql("FROM harvest_reading_corr('long')").fetchall()
     assert con.sql(
         "WITH few AS (FROM long LIMIT 8) SELECT count(*) FROM harvest_counts('few')"

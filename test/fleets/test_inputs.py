@@ -242,10 +242,10 @@ def test_a_long_table_of_any_sensors_gives_their_means(tmp_path):
 def test_the_bare_shell_checks_that_the_fleet_fits(tmp_path, capfd):
     tables = Fleet(nodes=4, days=40, sockets=1, cores=76, active=68).write(tmp_path / "tables")
     with pytest.raises(HarvestError, match=r"(?s)do not fit the value of cores.*SET VARIABLE cores = 76;"):
-        run_scripts(tmp_path, ["inputs/run.sql"], tables=tables)
-    run_scripts(tmp_path, ["inputs/run.sql"], tables=tables, cores=76)
+        run_scripts(tmp_path, ["inputs/run.sql", "maps/run.sql"], tables=tables)
+    run_scripts(tmp_path, ["inputs/run.sql", "maps/run.sql"], tables=tables, cores=76)
     assert "Warning" not in capfd.readouterr().out
-    run_scripts(tmp_path, ["inputs/run.sql"], tables=tables, cores=48)
+    run_scripts(tmp_path, ["inputs/run.sql", "maps/run.sql"], tables=tables, cores=48)
     assert "Warning: the data do not fit the value of cores" in capfd.readouterr().out
 
 

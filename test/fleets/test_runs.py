@@ -148,7 +148,7 @@ def test_quarter_hours_run_at_their_own_cadence(shared, tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("node.txt", "p0_core0_temp | 38\n", "harvest_sensors"),
+        ("node.txt", "p0_core0_temp | 38\n", "`harvest map` on the same files says why"),
         ("off.csv", "time,p0_core0_temp\n2024-01-01 00:00,na\n", "no core has a single reading"),
         ("pooled.csv", "box,time,p0_core0_temp\na,2024-01-01 00:00,1\nb,2024-01-01 00:00,2\n", "node_column"),
     ],

@@ -66,6 +66,13 @@ def test_ticks_move_the_bar_from_the_start(con):
     assert percentages_until_interrupted(con, query, 5)[0] < 50
 
 
+def test_constants_from_values_leave_the_bar_alone(con):
+    query = f"""
+        WITH plan AS MATERIALIZED (FROM {A_LIST}, (SELECT 7 AS constant FROM (VALUES (1))))
+        SELECT sum(tick), min(input), min(constant) FROM _harvest_ticks(4e9), plan"""
+    assert percentages_until_interrupted(con, query, 5)[0] < 50
+
+
 def test_filters_reach_a_scan_through_the_macro_that_drops_its_filler_rows(con, exadata, tmp_path):
     [month] = exadata.glob("year_month=*")
     (tmp_path / month.name).symlink_to(month)

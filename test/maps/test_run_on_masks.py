@@ -51,7 +51,7 @@ def test_masks_by_day_give_maps_lots_the_null_and_transitions(tmp_path, dies):
         changes = results.sql("SELECT node, day(day_after), slices_after FROM transitions")
         assert changes.fetchall() == [(7, 4, new_die)]
         assert results.sql("SELECT min(rack) FROM lots GROUP BY lot ORDER BY ALL").fetchall() == [(0,), (6,)]
-        assert results.sql("SELECT count(*) > 0 FROM curveball_tests").fetchone() == (True,)
+        assert results.sql("SELECT count(*) > 0 FROM curveball_tests").fetchall() == [(True,)]
     assert "Left out node 240 socket 0: no map is stated" in (tmp_path / "out/printed.txt").read_text()
 
 

@@ -102,7 +102,7 @@ def test_labels_row_order_and_column_style_change_no_score(analyse, results, tab
 
 
 def test_a_table_without_times_is_refused(analyse, table, tmp_path):
-    with pytest.raises(HarvestError, match="needs a column named timestamp"):
+    with pytest.raises(HarvestError, match="table.parquet: no column is called timestamp or time"):
         score(analyse, tmp_path, table.drop(columns="timestamp"))
 
 

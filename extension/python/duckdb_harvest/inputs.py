@@ -176,13 +176,15 @@ def _choose(rows: Sequence[Row], paths: Sequence[Path], wanted: Collection[Kind]
         raise _unwanted(Input(other, tuple(paths)), wanted)
     example = first.get(Kind.TABLE) or first.get(None)
     cause = f"{example['file']}: {example['problem']}" if example else "It has no file"
-    raise HarvestError(f"{_some(paths)} holds nothing that this command reads. {cause}")
+    raise HarvestError(f"{_reads(wanted)}, but {_some(paths)} holds nothing of the kind. {cause}")
+
+
+def _reads(wanted: Collection[Kind]) -> str:
+    return f"this command reads {' or '.join(kind.value for kind in wanted)}"
 
 
 def _unwanted(data: Input, wanted: Collection[Kind]) -> HarvestError:
-    message = (
-        f"this command reads {' or '.join(kind.value for kind in wanted)}, but {data} is {data.kind.value}"
-    )
+    message = f"{_reads(wanted)}, but {data} is {data.kind.value}"
     if data.kind in (Kind.LISTINGS, Kind.MAPS):
         message += ". Give it to `harvest map` or `harvest run`"
     return HarvestError(message)

@@ -2,6 +2,7 @@
 -- The arguments bind first and with no column in sight, so the error for a name without quotes suggests none of ours.
 WITH _harvest_arguments AS (
     SELECT source::VARCHAR AS _harvest_source_name, {call} AS _harvest_call
+    FROM (VALUES (1)) AS _harvest_once(_harvest_one) -- With no FROM, the progress bar stays at zero.
 ),
 _harvest_source AS {materialized} (
     SELECT *, {id} AS _harvest_id FROM harvest_table(source)

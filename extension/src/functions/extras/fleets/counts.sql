@@ -13,6 +13,7 @@ _harvest_sockets AS (
             WHEN cores::DOUBLE BETWEEN 1 AND {cores} AND cores::DOUBLE % 1 = 0 THEN cores::DOUBLE::INTEGER
             ELSE error('harvest_counts: cores must be a whole number from 1 to {cores}')
         END) AS positions
+        FROM (VALUES (1)) AS _harvest_once(_harvest_one) -- With no FROM, the progress bar stays at zero.
     )
 )
 SELECT node, socket, core, day, n, CASE WHEN omits_silent::BOOLEAN THEN [] ELSE unrecorded END AS unobserved
