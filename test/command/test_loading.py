@@ -42,8 +42,15 @@ def test_a_connection_that_refuses_unsigned_code_is_told_the_setting():
         duckdb_harvest.load(duckdb.connect())
 
 
-def test_the_default_fleet_is_the_functions_default(con):
-    shape = ["threshold", "cores", "active", "slice_cores", "samples_per_day", "unobserved"]
-    given = ", ".join(f"{name} := ${name}" for name in shape)
-    defaults = Shell().rows("FROM _harvest_map_options('disable_map', '', 'modal')")
-    assert Shell().rows(f"FROM _harvest_map_options('disable_map', '', 'modal', {given})") == defaults != []
+def test_the_default_fleet_is_the_functions_default():
+    def given(*names):
+        return "".join(f", {name} := ${name}" for name in names)
+
+    options = "FROM _harvest_map_options('disable_map', '', 'modal'{})"
+    evidence = given("threshold", "active", "samples_per_day", "unobserved")
+    assert Shell().rows(options.format(evidence)) == Shell().rows(options.format("")) != []
+    # These two default to 'auto', which shows only in a result.
+    maps = """
+        WITH counts AS (SELECT 1 AS node, 0 AS socket, range AS core, 9 AS n FROM range(2, 18))
+        SELECT pattern, disabled_slices FROM disable_map('counts', rule := 'any'{})"""
+    assert Shell().rows(maps.format(given("cores", "slice_cores"))) == Shell().rows(maps.format("")) != []

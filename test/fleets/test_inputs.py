@@ -245,7 +245,8 @@ def test_the_bare_shell_checks_that_the_fleet_fits(tmp_path, capfd):
         run_scripts(tmp_path, ["inputs/run.sql", "maps/run.sql"], tables=tables)
     run_scripts(tmp_path, ["inputs/run.sql", "maps/run.sql"], tables=tables, cores=76)
     assert "Warning" not in capfd.readouterr().out
-    run_scripts(tmp_path, ["inputs/run.sql", "maps/run.sql"], tables=tables, cores=48)
+    with pytest.raises(HarvestError, match="raise cores to at least 76"):
+        run_scripts(tmp_path, ["inputs/run.sql", "maps/run.sql"], tables=tables, cores=48)
     assert "Warning: the data do not fit the value of cores" in capfd.readouterr().out
 
 

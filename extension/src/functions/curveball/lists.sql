@@ -1,8 +1,10 @@
 -- _harvest_lists has one row: the call, the source's lists, and whether they are text, as the type of _harvest_like.
--- The arguments bind first and with no column in sight, so the error for a name without quotes suggests none of ours.
 WITH _harvest_arguments AS (
-    SELECT source::VARCHAR AS _harvest_source_name, {call} AS _harvest_call
-    FROM (VALUES (1)) AS _harvest_once(_harvest_one) -- With no FROM, the progress bar stays at zero.
+    -- The arguments bind first with no column in sight, so the error for a name without quotes suggests none of ours.
+    SELECT source::VARCHAR AS _harvest_source_name, {call} AS _harvest_call WHERE false
+    UNION ALL
+    -- A row that is selected from nothing would hold the progress bar at zero.
+    SELECT source::VARCHAR, {call} FROM (VALUES (1)) AS _harvest_once(_harvest_one)
 ),
 _harvest_source AS {materialized} (
     SELECT *, {id} AS _harvest_id FROM harvest_table(source)

@@ -8,12 +8,13 @@ _harvest_days AS MATERIALIZED (
 ),
 _harvest_sockets AS (
     SELECT socket, [place::INTEGER FOR place IN positions IF NOT list_contains(recorded, place)] AS unrecorded
-    FROM (SELECT socket, list(DISTINCT core) AS recorded FROM _harvest_days GROUP BY socket), (
-        SELECT range(CASE
+    FROM (
+        SELECT socket, list(DISTINCT core) AS recorded, range(CASE
             WHEN cores::DOUBLE BETWEEN 1 AND {cores} AND cores::DOUBLE % 1 = 0 THEN cores::DOUBLE::INTEGER
             ELSE error('harvest_counts: cores must be a whole number from 1 to {cores}')
         END) AS positions
-        FROM (VALUES (1)) AS _harvest_once(_harvest_one) -- With no FROM, the progress bar stays at zero.
+        FROM _harvest_days
+        GROUP BY socket
     )
 )
 SELECT node, socket, core, day, n, CASE WHEN omits_silent::BOOLEAN THEN [] ELSE unrecorded END AS unobserved
