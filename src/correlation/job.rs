@@ -8,7 +8,7 @@
 //! jobs run first, so only a few tiles are in memory at a time, however many threads there are.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -41,6 +41,9 @@ pub struct Correlate {
     pub(super) cores: usize,
     pub(super) tile_bytes: usize,
     pub(super) decoders: Decoders,
+    /// Keeping each sample's lateness takes four times the memory of its value. So that starts only once
+    /// two samples have shared a tick, and their sensor is then read again.
+    needs_lateness: AtomicBool,
 }
 
 pub enum Job {
@@ -57,6 +60,8 @@ pub struct OpenTile {
     attempt: Arc<Attempt>,
     socket: usize,
     window: Window,
+    /// By sensor.
+    groups: BTreeMap<usize, Vec<Group>>,
     rows: u64,
     rows_read: AtomicU64,
     bytes: AtomicUsize,
@@ -107,17 +112,23 @@ impl Correlate {
     ) -> Self {
         let tile_bytes = TILE_BYTES.min(memory_limit / TILES_IN_MEMORY) as usize;
         let decoders = Decoders::new(Nodes::new(gate.node_type), Reading::Values, isa);
-        Self { sampling, min_rows, isa, cores: gate.cores(), tile_bytes, decoders }
+        // A grid's slots need not end where ticks do.
+        let needs_lateness = AtomicBool::new(sampling.grid.is_some());
+        Self { sampling, min_rows, isa, cores: gate.cores(), tile_bytes, decoders, needs_lateness }
     }
 
     fn open(&self, attempt: Arc<Attempt>, tile: Tile) -> Next<Self> {
         let Tile { socket, window, groups, rows } = tile;
         let (rows_read, bytes, sheets) = Default::default();
-        let tile = Arc::new(OpenTile { attempt, socket, window, rows, rows_read, bytes, sheets });
-        let passes = groups
-            .into_iter()
-            .map(|(sensor, groups)| (sensor, Pass::new(groups, Sheet::new(window, self.isa))));
-        Next::Jobs(passes.map(|(sensor, pass)| Job::Fill(tile.clone(), sensor, Box::new(pass))).collect())
+        let tile = Arc::new(OpenTile { attempt, socket, window, groups, rows, rows_read, bytes, sheets });
+        Next::Jobs(tile.groups.keys().map(|&sensor| self.first_fill(tile.clone(), sensor)).collect())
+    }
+
+    fn first_fill(&self, tile: Arc<OpenTile>, sensor: usize) -> Job {
+        let mut window = tile.window;
+        window.keeps_lateness = self.needs_lateness.load(Relaxed);
+        let pass = Pass::new(tile.groups[&sensor].iter().cloned(), Sheet::new(window, self.isa));
+        Job::Fill(tile, sensor, Box::new(pass))
     }
 
     fn fill(
@@ -138,6 +149,10 @@ impl Correlate {
                 && let Some(length) = shorter_window(&tile.window, share)
             {
                 lock(&attempt.ledger).stop.get_or_insert(Stop::Shorten(length));
+            } else if pass.sink.lacks_lateness() {
+                self.needs_lateness.store(true, Relaxed);
+                tile.bytes.fetch_sub(pass.sink.bytes(), Relaxed);
+                return Next::Jobs(vec![self.first_fill(tile, sensor)]);
             } else if pass.is_done() {
                 lock(&attempt.ledger).days.entry(sensor).or_default().extend(pass.sink.days());
                 lock(&tile.sheets).insert(sensor, pass.sink);

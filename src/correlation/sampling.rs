@@ -31,6 +31,8 @@ pub struct Window {
     pub first_slot: i64,
     pub sampling: Sampling,
     pub ticks: usize,
+    /// Whether a cell notes how late its sample came, which only matters if another falls in its tick.
+    pub keeps_lateness: bool,
     cadence: Divisor,
     /// The power of ten in which the lateness within a tick fits 32 bits: 10 ns at a cadence of 20 s.
     lateness_unit: Divisor,
@@ -47,6 +49,7 @@ impl Window {
             first_slot,
             sampling,
             ticks: length.unsigned_abs().div_ceil(cadence) as usize,
+            keeps_lateness: true,
             cadence: Divisor::new(cadence),
             lateness_unit: Divisor::new(
                 10_u64.pow((cadence >> 32).checked_ilog10().map_or(0, |log| log + 1)),
@@ -59,6 +62,12 @@ impl Window {
     pub fn place(&self, offset: i64) -> (usize, u32) {
         let (tick, rest) = self.cadence.divide(offset.cast_unsigned());
         (tick as usize, self.lateness_unit.divide(rest).0 as u32)
+    }
+
+    /// The lateness as a cell has it.
+    #[inline(always)]
+    pub fn kept(&self, lateness: u32) -> u32 {
+        if self.keeps_lateness { lateness } else { 0 }
     }
 
     pub fn offset(&self, tick: usize, lateness: u32) -> i64 {

@@ -14,7 +14,7 @@ pub type Sample = (i64, Fixed);
 pub struct Series {
     /// The first sample of each tick. Empty while the series is sparse.
     cells: Cells,
-    /// How late in its tick each of those came. Empty while all are on time.
+    /// How late in its tick each of those came. Empty while all are on time, or if that is not kept.
     lateness: Vec<u32>,
     /// The samples that are in no cell.
     listed: Vec<Sample>,
@@ -39,6 +39,11 @@ impl Series {
         !self.has_cells() && self.listed.is_empty()
     }
 
+    /// Whether some tick has two samples that differ.
+    pub fn has_rivals(&self) -> bool {
+        self.has_cells() && !self.listed.is_empty()
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, tick: usize) {
         with_cells!(&self.cells, cells => cells.get(tick).map(prefetch));
@@ -52,7 +57,8 @@ impl Series {
     /// The same, given its [place](Window::place).
     #[inline(always)]
     pub fn insert_at(&mut self, (tick, lateness): (usize, u32), value: Fixed, window: &Window) {
-        if !with_cells!(&mut self.cells, cells => fill_if_free(cells, &mut self.lateness, tick, lateness, value))
+        let kept = window.kept(lateness);
+        if !with_cells!(&mut self.cells, cells => fill_if_free(cells, &mut self.lateness, tick, kept, value))
         {
             self.insert_any(tick, lateness, value, window);
         }
@@ -66,7 +72,7 @@ impl Series {
             let late = &mut self.lateness[..];
             let misfit = with_cells!(&mut self.cells, cells => {
                 let cells = &mut cells[..];
-                placed.find(|&((tick, lateness), value)| !fill_if_free(cells, late, tick, lateness, value))
+                placed.find(|&((tick, lateness), value)| !fill_if_free(cells, late, tick, window.kept(lateness), value))
             });
             let Some(((tick, lateness), value)) = misfit else { return };
             self.insert_any(tick, lateness, value, window);
@@ -79,7 +85,7 @@ impl Series {
             self.listed.push((window.offset(tick, lateness), value));
             return self.expect(0, window);
         }
-        let (mut first, mut later) = ((lateness, value), None);
+        let (mut first, mut later) = ((window.kept(lateness), value), None);
         if let Some(earlier) = self.at(tick).filter(|&earlier| earlier != first) {
             (first, later) = (first.min(earlier), Some(first.max(earlier)));
         }
@@ -104,7 +110,7 @@ impl Series {
             {
                 self.cells.make_room_for(misfit);
             }
-            return self.set_lateness(ticks, lateness, window);
+            return self.set_lateness(ticks, window.kept(lateness), window);
         }
         for (tick, value) in ticks.zip(values).filter(|(_, value)| !value.is_filler()) {
             self.insert_at((tick, lateness), value.fixed(), window);

@@ -38,6 +38,11 @@ impl Sheet {
         self.series.iter().map(Series::bytes).sum()
     }
 
+    /// Whether two samples share a tick, and which came first has not been kept.
+    pub fn lacks_lateness(&self) -> bool {
+        !self.window.keeps_lateness && self.series.iter().any(Series::has_rivals)
+    }
+
     /// The UTC days with a row, for the gate.
     pub fn days(&self) -> impl Iterator<Item = i32> {
         let first = self.window.start.div_euclid(NANOS_PER_DAY) as i32;

@@ -148,6 +148,22 @@ proptest! {
     }
 
     #[test]
+    fn lateness_matters_only_to_a_series_with_rivals(
+        samples in prop::collection::vec((0..4000_i64, 30..32_i32), 1..40),
+        slots in prop::sample::select(vec![200, 1000, 100_000]),
+    ) {
+        let exact = window(0, slots, 1);
+        let [kept, dropped] = [true, false].map(|keeps_lateness| {
+            let (mut window, mut series) = (exact, Series::default());
+            window.keeps_lateness = keeps_lateness;
+            samples.iter().for_each(|&(time, value)| series.extend(time, &[value], &window));
+            series
+        });
+        let cells = |series: Series| series.into_cells(&exact).map(|cells| cells.widened::<i64>());
+        prop_assert!(dropped.has_rivals() || cells(dropped) == cells(kept));
+    }
+
+    #[test]
     fn windows_fold_to_the_commonest_set_on_every_path(
         table in prop::collection::vec(prop::collection::vec(prop::option::weighted(0.97, prop_oneof![-127..=-2, 1..=127i32]), 4), 300..2000),
         slots in 100..1800usize,

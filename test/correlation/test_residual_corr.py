@@ -168,6 +168,16 @@ def test_values_and_times_that_fit_no_byte(con, samples, tmp_path):
     assert correlate(con, write(odd, tmp_path)) == direct(odd)
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_earlier_of_two_late_samples_counts_though_it_comes_last(con, samples, tmp_path, threads):
+    late = samples.assign(timestamp=samples.timestamp + pd.to_timedelta(2 + samples.index % 3, unit="s"))
+    rivals = samples[(samples.core == 3) & (samples.node == 9)].tail(50)
+    rivals = rivals.assign(timestamp=rivals.timestamp + pd.Timedelta(seconds=1), value=rivals.value + 9)
+    rows = pd.concat([late, rivals], ignore_index=True)
+    con.execute(f"SET threads = {threads}")
+    assert correlate(con, write(rows, tmp_path)) == direct(rows) != direct(late)
+
+
 def test_windows_that_outgrow_their_memory_are_cut_shorter(con, tmp_path):
     """These 400 sensors are planned at a byte a sample, and take eight: 14 MB a day."""
     node = simulate(days=1.5, nodes=[0], dropout=0).query("socket == 0")
