@@ -106,6 +106,7 @@ def test_a_position_that_is_left_out_for_a_day_is_no_change(con):
         ("(1, '1100'), (2, '11')", "node, pattern", "from 2 to 4 characters; restore any leading zeros"),
         ("(1, '11', NULL::DATE)", "node, pattern, day", "column day must hold dates"),
         ("(NULL, '11')", "node, pattern", "must not be NULL"),
+        ("(1, NULL, '11'), (1, 1, '10')", "node, socket, pattern", "must not be NULL"),
         ("(1, '11')", "host, pattern", "has no column node"),
     ],
 )

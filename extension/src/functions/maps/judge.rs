@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result, bail};
 use harvest_kernels::MAX_SOCKETS;
-use harvest_kernels::maps::{Fleet, Record, Rule, Shape, by_node};
+use harvest_kernels::maps::{Fleet, Record, Rule, Shape, Width, by_node};
 
 use super::evidence::{Evidence, Summary};
 use super::options::{Function, Options};
@@ -48,10 +48,12 @@ sql_struct! {
 }
 
 impl Socket {
-    /// Counts that belong to no socket would pool into a false one. A listing need not tell the socket.
-    fn number(&self, has_samples: bool) -> Result<usize> {
+    /// Rows that belong to no socket would pool into a false one. A listing need not tell the socket.
+    fn number(&self, summary: Summary) -> Result<usize> {
+        let may_lack_one =
+            !summary.has_samples && matches!(summary.width, Width::Untold | Width::OfListings { .. });
         let (Some(node), Some(socket)) =
-            (&self.node, self.socket.as_deref().or((!has_samples).then_some("0")))
+            (&self.node, self.socket.as_deref().or(may_lack_one.then_some("0")))
         else {
             bail!("columns node and socket must not be NULL; fix or filter out those rows");
         };
@@ -91,7 +93,7 @@ fn judge(context: &Context, options: &Options, sockets: Vec<Socket>) -> Result<V
         memory.take(evidence.0.len() + OVERHEAD_BYTES)?;
     }
     for (index, socket) in sockets.iter().enumerate() {
-        order.push((&socket.node, socket.number(summary.has_samples)?, index));
+        order.push((&socket.node, socket.number(summary)?, index));
     }
     order.sort_unstable();
 
