@@ -1,7 +1,15 @@
 -- One row: the shape that most socket-days have.
 -- Reads: seen_patterns
 CREATE OR REPLACE TABLE work.seen_shape AS
-WITH by_slice_size AS (
+WITH silences AS (
+    -- The positions that are recorded and do not report, up to the end of the last slice that does or of any die.
+    SELECT *, [
+        core FOR core IN range(least((reporting[-1] // $slice_cores + 1) * $slice_cores, 256))
+        IF NOT list_contains(reporting, core) AND NOT list_contains(unrecorded, core)
+    ] AS silent
+    FROM seen_patterns
+),
+by_slice_size AS (
     SELECT size, days, reporting, unrecorded, size * len(list_distinct([core // size FOR core IN reporting])) AS spanned,
         -- An unrecorded position may be the missing partner.
         spanned = len(reporting) + len([
@@ -21,10 +29,10 @@ core_counts AS (
 ),
 -- Dropouts split a slice or two. Dies that are sold by the core split more.
 splitting AS (
-    SELECT sum(days) FILTER (
-        $slice_cores * len(list_distinct([core // $slice_cores FOR core IN reporting])) - len(reporting) >= 3
-    ) > sum(days) / 2 AS splits_slices
-    FROM seen_patterns
+    SELECT sum(days) FILTER (len([
+        core FOR core IN silent IF list_contains([other // $slice_cores FOR other IN reporting], core // $slice_cores)
+    ]) >= 3) > sum(days) / 2 AS splits_slices
+    FROM silences
 ),
 usual_count AS (FROM core_counts ORDER BY days DESC, spanned DESC LIMIT 1),
 active AS (
@@ -42,8 +50,10 @@ variety AS (
             AS samples_vary
 ),
 extent AS (
-    SELECT max(socket) + 1 AS sockets, max(reporting[-1]) + 1 AS positions, bool_and(reporting[-1] + 1 = len(reporting)) AS is_gapless
-    FROM seen_patterns
+    SELECT max(socket) + 1 AS sockets, max(reporting[-1]) + 1 AS positions,
+        -- A collector that renumbers the cores may count from 0 or from 1.
+        bool_and([core FOR core IN silent IF core BETWEEN 1 AND reporting[-1]] = []) AS is_gapless
+    FROM silences
 )
 SELECT sockets, (ceil(positions / slice_cores) * slice_cores)::INTEGER AS cores, active, slice_cores, is_gapless,
     coalesce(getvariable('measured_samples_per_day'), samples)::INTEGER AS samples_per_day,
