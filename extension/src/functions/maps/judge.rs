@@ -52,8 +52,7 @@ impl Socket {
     fn number(&self, summary: Summary) -> Result<usize> {
         let may_lack_one =
             !summary.has_samples && matches!(summary.width, Width::Untold | Width::OfListings { .. });
-        let (Some(node), Some(socket)) =
-            (&self.node, self.socket.as_deref().or(may_lack_one.then_some("0")))
+        let (Some(node), Some(socket)) = (&self.node, self.socket.as_deref().or(may_lack_one.then_some("0")))
         else {
             bail!("columns node and socket must not be NULL; fix or filter out those rows");
         };
