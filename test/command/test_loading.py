@@ -8,7 +8,16 @@ from duckdb_harvest.errors import HarvestError
 from duckdb_harvest.shell import Shell
 
 UNSIGNED = {"allow_unsigned_extensions": True}
-UNPREFIXED = {"disable_map", "residual_corr"}
+UNPREFIXED = {
+    "curveball_combine",
+    "curveball_draws",
+    "curveball_null",
+    "curveball_pvalue",
+    "curveball_share",
+    "curveball_trace",
+    "disable_map",
+    "residual_corr",
+}
 
 
 @pytest.mark.parametrize("read_only", [True, False])
@@ -33,7 +42,7 @@ def test_every_function_is_internal_or_documented(con):
         ours = set(con.sql(names).fetchall()) - set(bare.sql(names).fetchall())
     public = {name: is_documented for name, is_documented in ours if not name.startswith("_harvest_")}
 
-    assert {name for name in public if not name.startswith(("harvest_", "curveball_"))} == UNPREFIXED
+    assert {name for name in public if not name.startswith("harvest_")} == UNPREFIXED
     assert all(public.values())
 
 
